@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace trtmend::analysis {
+
+enum Point { kMin, kOpt, kMax };
+
+/// An optimisation profile, by input name. It may leave inputs out.
+struct Profile {
+  struct Entry {
+    std::array<std::vector<int64_t>, 3> points;
+    bool holds_values = false;  ///< For a shape tensor the numbers are its contents, not its shape.
+  };
+  std::map<std::string, Entry, std::less<>> inputs;
+};
+
+/// What the user says of the model, beyond the file.
+struct Premises {
+  Profile profile;
+};
+
+}  // namespace trtmend::analysis

@@ -1,0 +1,70 @@
+#include "api/fix.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "api/verify.h"
+#include "onnx/output.h"
+#include "onnx/read.h"
+#include "support/text.h"
+
+namespace trtmend::api {
+
+using Proof = trtmend::verify::Proof;
+
+bool FixResult::blocks() const { return std::ranges::any_of(findings, &diag::Finding::blocks); }
+
+FixResult fix(const FixRequest& request) {
+  auto first = onnx::read(request.model);
+  repair::Options options = repair_options(request, *first);
+  for (const std::string& names : request.allow) options.allowed.add(ir::parse_safety(names));
+  const fs::path path =
+      request.output.empty() ? fs::path(request.model).replace_extension(".trt.onnx") : request.output;
+  onnx::Output output(path, *first);
+
+  repair::Repaired repaired =
+      repair::repair([&] { return first ? std::move(first) : onnx::read(request.model); }, options);
+  ir::Model& model = *repaired.model;
+  FixResult result{request, std::move(repaired.findings), repaired.changed, model.file_opset, model.opset};
+  const fs::path draft = output.draft(model);
+  if (request.prove && repaired.changed) {
+    result.proof = trtmend::verify::prove_edits(request.model, model, draft,
+                                                {options.premises, request.inputs, request.python});
+    if (result.proof->status == Proof::Status::Failed) return result;
+  }
+  output.publish();
+  result.written = path;
+  return result;
+}
+
+std::string to_text(const FixResult& result, diag::Style style) {
+  using Tone = diag::Style::Tone;
+  std::string text = fmt::format("Fixing {}\n\n", headline(result.request));
+  for (const diag::Finding& finding : result.findings)
+    text += to_text(finding, fix_command(result.request), style) + "\n";
+  if (result.opset_after != result.opset_before)
+    text += fmt::format("The opset goes from {} to {}.\n", result.opset_before, result.opset_after);
+  if (result.proof) text += to_text(*result.proof, style);
+  if (result.changed && !result.proof)
+    text += style.paint(Tone::Doubtful, "Unproved") + ": --no-verify was given.\n";
+  if (!result.written) return text + "The repair is wrong, which is a fault in trtmend. Nothing was written.\n";
+  text += fmt::format("Wrote {}{}: ", printable(result.written->string()), result.changed ? "" : ", unchanged");
+  if (result.blocks())
+    return text + style.paint(Tone::Bad, "still blocked") +
+           fmt::format(" by {}.\n", diag::tally(result.findings));
+  return text + style.paint(Tone::Good, "nothing blocks") + ", so it is predicted to build.\n";
+}
+
+std::string to_json(const FixResult& result) {
+  return diag::dump({{"model", result.request.model.string()},
+                     {"target", target_of(result.request).release().name},
+                     {"output", result.written ? diag::Json(result.written->string()) : diag::Json()},
+                     {"changed", result.changed},
+                     {"blocked", result.blocks()},
+                     {"opset", {{"before", result.opset_before}, {"after", result.opset_after}}},
+                     {"findings", result.findings},
+                     {"proof", result.proof ? json_of(*result.proof) : diag::Json()}});
+}
+
+}  // namespace trtmend::api

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "api/request.h"
+#include "diag/text.h"
+#include "verify/proof.h"
+
+namespace trtmend::api {
+
+struct FixRequest : ModelRequest {
+  fs::path output;  ///< Empty for MODEL.trt.onnx, beside the model.
+  std::vector<std::string> allow;
+  bool prove = true;
+  std::vector<fs::path> inputs;
+};
+
+struct FixResult {
+  FixRequest request;
+  std::vector<diag::Finding> findings;
+  bool changed = false;
+  int opset_before = 0, opset_after = 0;
+  std::optional<trtmend::verify::Proof> proof;  ///< None if it was not wanted, or nothing changed.
+  std::optional<fs::path> written;              ///< None if the proof failed.
+
+  bool blocks() const;
+};
+
+/// Writes a model with whatever could be mended. The output appears whole or not at all.
+FixResult fix(const FixRequest& request);
+
+std::string to_text(const FixResult& result, diag::Style style);
+std::string to_json(const FixResult& result);
+
+}  // namespace trtmend::api

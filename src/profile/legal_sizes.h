@@ -1,0 +1,32 @@
+#pragma once
+
+#include "analysis/facts.h"
+#include "sym/evaluate.h"
+
+namespace trtmend::profile {
+
+/// Finds values for the inputs' symbols at which the graph's requirements hold.
+class LegalSizes {
+ public:
+  explicit LegalSizes(const analysis::Facts& facts);
+
+  /// Whether the symbol matters to any size. The elements of most integer inputs do not.
+  bool sets_a_size(int symbol) const { return sets_a_size_[symbol]; }
+  /// The first requirement that `values` break.
+  const analysis::Requirement* first_broken(const sym::Assignment& values) const;
+  /// Legal values near `wanted`, each within its range. Nothing if the search finds none.
+  std::optional<sym::Assignment> nearest(sym::Assignment wanted, std::span<const sym::Interval> ranges) const;
+
+ private:
+  size_t count_broken(const sym::Assignment& values, int symbol) const;
+
+  std::vector<const analysis::Requirement*> requirements_;
+  std::vector<std::vector<const analysis::Requirement*>> by_symbol_;
+  std::vector<bool> sets_a_size_;
+};
+
+/// Values of the inputs' symbols at which to try a model: the profile's three points and some between, or for
+/// want of a profile small legal sizes that differ from each other. Never empty.
+std::vector<sym::Assignment> sample_sizes(const analysis::Facts& facts);
+
+}  // namespace trtmend::profile

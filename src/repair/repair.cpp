@@ -1,0 +1,192 @@
+#include "repair/repair.h"
+
+#include <algorithm>
+
+#include "repair/choice.h"
+#include "repair/fold.h"
+#include "runner/ort.h"
+
+namespace trtmend::repair {
+namespace {
+
+using diag::Remedy;
+using rules::Problem;
+using Status = Remedy::Status;
+
+constexpr int kMostRounds = 64;
+/// Lowerings of lowerings. More than this means that forms are undoing each other.
+constexpr int kMostGenerations = 12;
+constexpr int kMostAttempts = 6;
+constexpr std::string_view kValidityRule = "op-not-in-opset";
+
+/// A mend of one of the file's nodes. Their ids are the same each time that the file is read.
+using Step = std::pair<int, std::string>;
+/// Steps that led nowhere, and what to tell the user instead.
+using DeadEnds = std::map<Step, Remedy>;
+
+int original_id(const Problem& problem) { return problem.node != nullptr ? problem.node->original().id : -1; }
+bool is_of_our_making(const Problem& problem) {
+  return problem.node != nullptr && problem.node->derived_from != nullptr;
+}
+
+/// One run of the loop, from the model as it was read.
+class Attempt {
+ public:
+  Attempt(std::unique_ptr<ir::Model> model, const Options& options, DeadEnds& dead_ends)
+      : model_(std::move(model)), options_(options), dead_ends_(dead_ends), rewriter_(*model_) {}
+
+  /// Returns false if it found new dead ends, and the model is not to be used.
+  bool run(int rounds) {
+    try {
+      while (round(rounds-- > 0)) changed_ = true;
+    } catch (const runner::RunFailed& error) {
+      for (const Step& step : folding_steps_)
+        dead_ends_[step] = {Status::Unavailable,
+                            fmt::format("a constant could not be computed: {}", error.what())};
+      return false;
+    }
+    bool is_sound = true;
+    for (const auto& [problem, remedy] : standing_) {
+      const bool is_invalid = problem.rule->id == kValidityRule;
+      if (!problem.finding.blocks() || !(is_invalid || is_of_our_making(problem))) continue;
+      is_sound &= !regret(problem, remedy) && !is_invalid;
+    }
+    return is_sound;
+  }
+
+  Repaired finish() {
+    std::set<std::pair<std::string_view, int>> still_there;
+    for (const auto& [problem, remedy] : standing_) still_there.emplace(problem.rule->id, original_id(problem));
+    Grouping grouping;
+    for (const Problem& problem : seen_) {
+      if (still_there.contains({problem.rule->id, original_id(problem)})) continue;
+      grouping.add(problem, Status::Applied, [&] { return account_of(problem); });
+    }
+    for (const auto& [problem, remedy] : standing_)
+      grouping.add(problem, remedy.status, [&remedy = remedy] { return remedy; });
+    return {std::move(model_), grouping.finish(), changed_, liberties_};
+  }
+
+ private:
+  /// Returns whether it changed anything.
+  bool round(bool may_patch) {
+    analysis::Facts facts(*model_, options_.premises);
+    std::deque<Problem> problems = rules::Report(facts, options_.target).run(options_.ignored_rules);
+    std::ranges::stable_sort(problems, {}, [](const Problem& problem) { return problem.rule->stage; });
+    standing_.clear();
+    folding_steps_.clear();
+    std::vector<Step> editing_steps;
+    std::optional<rules::Stage> stage;
+    for (Problem& problem : problems) {
+      remember(problem);
+      if (stage && problem.rule->stage != *stage) continue;
+      if (may_patch && problem.finding.blocks() && problem.node != nullptr &&
+          rewriter_.was_dead(*problem.node)) {
+        rewriter_.drop_dead_nodes();
+        stage = problem.rule->stage;
+        break;
+      }
+      Choice choice = choose(problem, *model_, facts, options_.allowed,
+                             [&](const rules::Mend& mend) { return veto(problem, mend); });
+      if (!choice.patch || !may_patch || !problem.finding.blocks()) {
+        standing_.emplace_back(std::move(problem), std::move(choice.remedy));
+        continue;
+      }
+      stage = problem.rule->stage;
+      const Step step{original_id(problem), choice.remedy.summary};
+      if (!choice.patch->folds.empty()) folding_steps_.push_back(step);
+      if (!choice.patch->model_edits.empty()) editing_steps.push_back(step);
+      queue(problem, std::move(choice));
+    }
+    if (!stage) return false;
+    const int opset = model_->opset;
+    const std::vector<ir::Value*> folds = rewriter_.commit();
+    if (model_->opset != opset) opset_steps_ = std::move(editing_steps);
+    if (!folds.empty()) rewriter_.fold(folds, evaluate_constants(*model_, folds, options_.python));
+    return true;
+  }
+
+  void remember(const Problem& problem) {
+    if (!problem.finding.blocks() || is_of_our_making(problem) || problem.rule->id == kValidityRule) return;
+    if (!seen_keys_.emplace(problem.finding.title, original_id(problem)).second) return;
+    seen_.push_back({problem.rule, problem.node, problem.finding});
+  }
+
+  std::optional<Remedy> veto(const Problem& problem, const rules::Mend& mend) {
+    if (const auto found = dead_ends_.find({original_id(problem), mend.summary}); found != dead_ends_.end())
+      return found->second;
+    const bool repeats = tried_.contains({problem.node, problem.finding.title, mend.summary});
+    if (repeats || generations_[problem.node] > kMostGenerations)
+      return Remedy{Status::Unavailable, "its other forms have the same fault"};
+    return std::nullopt;
+  }
+
+  void queue(const Problem& problem, Choice choice) {
+    for (const ir::Node* node : choice.patch->nodes) generations_[node] = generations_[problem.node] + 1;
+    if (!rewriter_.add(std::move(*choice.patch))) return;
+    tried_.emplace(problem.node, problem.finding.title, choice.remedy.summary);
+    liberties_.add(choice.remedy.safety);
+    applied_[original_id(problem)].push_back({problem.rule, std::move(choice.remedy)});
+  }
+
+  /// Marks the step that led to a problem that cannot be mended. Returns whether that is news.
+  bool regret(const Problem& problem, Remedy remedy) {
+    const bool blames_opset = !is_of_our_making(problem);
+    const auto& history = applied_[original_id(problem)];
+    std::vector<Step> steps = blames_opset ? opset_steps_ : std::vector<Step>{};
+    if (!blames_opset && !history.empty())
+      steps.emplace_back(original_id(problem), history.front().second.summary);
+    if (remedy.status != Status::NeedsAllow) {
+      remedy = {Status::Unavailable,
+                fmt::format("its other form meets another limit: {}", problem.finding.title)};
+    } else if (!steps.empty()) {
+      remedy.summary = fmt::format("{}, and {}", steps.front().second, remedy.summary);
+    }
+    for (const Step& step : steps) dead_ends_.try_emplace(step, remedy);
+    return !steps.empty();
+  }
+
+  /// What was done about a problem, with the liberties and notes of every later step on the same node.
+  Remedy account_of(const Problem& problem) {
+    const auto& history = applied_[original_id(problem)];
+    const auto own = std::ranges::find(history, problem.rule, &Applied::first);
+    Remedy account{Status::Applied,
+                   own != history.end() ? own->second.summary : "removes it along with what it served"};
+    for (const auto& [rule, remedy] : history) {
+      account.safety.add(remedy.safety);
+      for (const std::string& note : remedy.notes) {
+        if (std::ranges::count(account.notes, note) == 0) account.notes.push_back(note);
+      }
+    }
+    return account;
+  }
+
+  using Applied = std::pair<const rules::Rule*, Remedy>;
+
+  std::unique_ptr<ir::Model> model_;
+  const Options& options_;
+  DeadEnds& dead_ends_;
+  rewrite::Rewriter rewriter_;
+  bool changed_ = false;
+  ir::Safety liberties_;
+  std::vector<Problem> seen_;  // Every blocker of the file's own nodes, from any round.
+  std::set<std::pair<std::string, int>> seen_keys_;
+  std::vector<std::pair<Problem, Remedy>> standing_;
+  std::map<int, std::vector<Applied>> applied_;  // By original node.
+  std::unordered_map<const ir::Node*, int> generations_;
+  std::set<std::tuple<const ir::Node*, std::string, std::string>> tried_;
+  std::vector<Step> folding_steps_, opset_steps_;  // Of the latest round that had any.
+};
+
+}  // namespace
+
+Repaired repair(const std::function<std::unique_ptr<ir::Model>()>& load, const Options& options) {
+  DeadEnds dead_ends;
+  for (int attempts = 1;; ++attempts) {
+    Attempt attempt(load(), options, dead_ends);
+    // Rather no change than an unsound one.
+    if (attempt.run(attempts <= kMostAttempts ? kMostRounds : 0)) return attempt.finish();
+  }
+}
+
+}  // namespace trtmend::repair

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "analysis/facts.h"
+#include "diag/finding.h"
+#include "target/target.h"
+
+namespace trtmend::repair {
+
+struct Options {
+  target::Target target = target::Target::newest();
+  analysis::Premises premises;
+  ir::Safety allowed;
+  std::vector<std::string> ignored_rules;
+  std::optional<fs::path> python;
+};
+
+/// What is wrong, and the first step that `repair` would take about it. It changes no graph and starts no
+/// process.
+std::vector<diag::Finding> diagnose(ir::Model& model, analysis::Facts& facts, const Options& options);
+
+struct Repaired {
+  std::unique_ptr<ir::Model> model;
+  std::vector<diag::Finding> findings;  ///< Those that were mended, and those that stand.
+  bool changed = false;
+  ir::Safety liberties;  ///< Those that were taken.
+};
+
+/// Finds, patches and analyses again until nothing more can be mended. If a form leads to ops that cannot be
+/// mended in turn, it starts over from `load` without that form, so the result holds no dead end.
+Repaired repair(const std::function<std::unique_ptr<ir::Model>()>& load, const Options& options);
+
+}  // namespace trtmend::repair

@@ -1,0 +1,78 @@
+#include "verify/compare.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/text.h"
+
+namespace trtmend::verify {
+namespace {
+
+/// Not the mean: one sentinel such as a mask's -3e38 would excuse everything else.
+double typical_size(const std::vector<double>& values) {
+  std::vector<double> sizes;
+  const size_t stride = values.size() / 4096 + 1;
+  for (size_t i = 0; i < values.size(); i += stride) {
+    if (values[i] != 0 && std::abs(values[i]) < 1e4) sizes.push_back(std::abs(values[i]));
+  }
+  if (sizes.empty()) return 0;
+  std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
+  return sizes[sizes.size() / 2];
+}
+
+std::string compare_floats(const runner::Array& expected, const runner::Array& actual, double tolerance,
+                           Comparison& total) {
+  const std::vector<double> want = expected.view().doubles();
+  const std::vector<double> got = actual.view().doubles();
+  if (ir::bits(expected.type) <= 16) tolerance = std::max(tolerance, kHalfTolerance);
+  // What should be zero comes out as the rounding error of whatever cancelled.
+  constexpr double kRoundingOfOne = 1e-6;
+  const double floor = tolerance * typical_size(want) + kRoundingOfOne;
+  for (size_t i = 0; i < want.size(); ++i) {
+    total.elements += std::isfinite(want[i]) ? 1 : 0;
+    if (want[i] == got[i] || (std::isnan(want[i]) && std::isnan(got[i]))) continue;
+    const double difference = std::abs(want[i] - got[i]);
+    if (!std::isfinite(difference) || difference > tolerance * std::abs(want[i]) + floor) {
+      return fmt::format("has {:.6g} for {:.6g} at element {}", got[i], want[i], i);
+    }
+    total.largest_difference = std::max(total.largest_difference, difference);
+  }
+  return {};
+}
+
+std::string compare_arrays(const runner::Array& expected, const runner::Array& actual, double tolerance,
+                           Comparison& total) {
+  if (expected.dims != actual.dims) return fmt::format("has the shape {} for {}", actual.dims, expected.dims);
+  if (ir::is_float(expected.type) && ir::is_float(actual.type))
+    return compare_floats(expected, actual, tolerance, total);
+  total.elements += expected.view().size();
+  if (expected.type == actual.type && expected.bytes == actual.bytes) return {};
+  if (ir::is_float(expected.type) != ir::is_float(actual.type))
+    return fmt::format("is {}, not {}", name(actual.type), name(expected.type));
+  if (expected.type == ir::Type::Unknown || actual.type == ir::Type::Unknown) return "differs";
+  const std::vector<int64_t> want = expected.view().ints();
+  const std::vector<int64_t> got = actual.view().ints();
+  const auto [wanted, given] = std::ranges::mismatch(want, got);
+  return wanted == want.end()
+             ? ""
+             : fmt::format("has {} for {} at element {}", *given, *wanted, wanted - want.begin());
+}
+
+}  // namespace
+
+Comparison compare(const runner::Arrays& expected, const runner::Arrays& actual, double tolerance) {
+  Comparison total;
+  for (const auto& [name, array] : expected) {
+    const auto other = actual.find(name);
+    const std::string mismatch =
+        other != actual.end() ? compare_arrays(array, other->second, tolerance, total) : "is missing";
+    if (mismatch.empty()) continue;
+    total.mismatch = fmt::format("the output {} {}", code(name), mismatch);
+    break;
+  }
+  return total;
+}
+
+}  // namespace trtmend::verify

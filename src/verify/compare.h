@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runner/ort.h"
+
+namespace trtmend::verify {
+
+struct Comparison {
+  std::string mismatch;  ///< Empty if they agree.
+  double largest_difference = 0;
+  int64_t elements = 0;  ///< Finite ones that were compared.
+};
+
+/// A float may be off by this share of its own size plus the output's median size. Integers must be equal.
+constexpr double kTolerance = 1e-3;
+constexpr double kHalfTolerance = 1e-2;
+
+/// Every output in `expected` must be in `actual`.
+Comparison compare(const runner::Arrays& expected, const runner::Arrays& actual, double tolerance);
+
+}  // namespace trtmend::verify

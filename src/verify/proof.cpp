@@ -1,0 +1,78 @@
+#include "verify/proof.h"
+
+#include <algorithm>
+
+#include "onnx/read.h"
+#include "verify/trial.h"
+
+namespace trtmend::verify {
+namespace {
+
+using Status = Proof::Status;
+
+/// For a candidate whose inputs changed type, or that needs fewer.
+runner::Arrays adapt_inputs(const runner::Arrays& inputs, const ir::Model& candidate) {
+  runner::Arrays adapted;
+  for (const ir::Value* input : candidate.inputs()) {
+    const auto found = inputs.find(input->name);
+    if (found == inputs.end()) continue;
+    runner::Array& array = adapted[found->first] = found->second;
+    const ir::Type type = input->declared->type;
+    if (type != array.type && ir::bits(type) != 0)
+      array = {type, array.dims, ir::encode(type, found->second.view().doubles())};
+  }
+  return adapted;
+}
+
+/// Its output jumps where a value crosses a threshold, so a difference in rounding can grow into any size.
+bool amplifies_rounding(const ir::Model& model) {
+  bool found = false;
+  ir::walk(model.graph, [&](const ir::Node& node) {
+    using enum ir::Op;
+    const bool ranks =
+        node.op == TopK || node.op == ArgMax || node.op == ArgMin || node.op == NonMaxSuppression;
+    found |=
+        ranks || node.op_type.find("Quantize") != std::string_view::npos || node.op_type.starts_with("QLinear");
+  });
+  return found;
+}
+
+Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& candidate,
+                  const fs::path& candidate_file, const Options& options) {
+  constexpr int kFewNodes = 200;
+  const TemporaryFolder scratch;
+  Trial trial{
+      .original = runnable_file(original, original.graph, original.path, scratch.path() / "original.onnx"),
+      .candidate = runnable_file(candidate, candidate.graph, candidate_file, scratch.path() / "candidate.onnx"),
+      .samples = samples_for(facts, options),
+      .adapt = [&](const runner::Arrays& inputs) { return adapt_inputs(inputs, candidate); },
+      .may_ask_reference = original.node_count() <= kFewNodes && original.source.size() < 1 << 20};
+  return run(trial, options);
+}
+
+}  // namespace
+
+Proof prove(const fs::path& original_file, const fs::path& candidate_file, const Options& options) {
+  const auto original = onnx::read(original_file);
+  const auto candidate = onnx::read(candidate_file);
+  return prove_whole(*original, analysis::Facts(*original, options.premises), *candidate, candidate_file,
+                     options);
+}
+
+Proof prove_edits(const fs::path& original_file, ir::Model& edited, const fs::path& written,
+                  const Options& options) {
+  const auto original = onnx::read(original_file);
+  const analysis::Facts facts(*original, options.premises);
+  Proof whole = prove_whole(*original, facts, edited, written, options);
+  const bool only_values_differ = whole.status == Status::Failed && whole.reason.starts_with("the output");
+  if (whole.status != Status::Impossible && !(only_values_differ && amplifies_rounding(*original)))
+    return whole;
+  Proof regions = prove_regions(*original, facts, edited, options);
+  if (regions.status == Status::Impossible) return whole;
+  if (regions.status == Status::Passed) {
+    regions.reason = only_values_differ ? "the whole model magnifies rounding: " + whole.reason : whole.reason;
+  }
+  return regions;
+}
+
+}  // namespace trtmend::verify

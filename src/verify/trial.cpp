@@ -1,0 +1,201 @@
+#include "verify/trial.h"
+
+#include <fmt/ranges.h>
+
+#include "onnx/write.h"
+#include "profile/legal_sizes.h"
+#include "support/text.h"
+
+namespace trtmend::verify {
+namespace {
+
+using runner::Arrays;
+using runner::OrtWorker;
+using runner::RunFailed;
+using Status = Proof::Status;
+
+std::string describe_shapes(const Arrays& inputs) {
+  std::vector<std::string> shapes;
+  for (const auto& [name, array] : inputs)
+    shapes.push_back(fmt::format("{}:{}", name, fmt::join(array.dims, "x")));
+  return fmt::format("{}", fmt::join(shapes, ","));
+}
+
+Arrays read_inputs(const fs::path& npz, const ir::Model& model, const Options& options) {
+  OrtWorker reader(options.python);
+  reader.ask_to_read(npz);
+  Arrays stored;
+  try {
+    stored = reader.answer();
+  } catch (const RunFailed& error) {
+    fail("cannot read the inputs in {}: {}", code(npz.string()), error.what());
+  }
+  Arrays inputs;
+  for (const ir::Value* input : model.inputs()) {
+    const auto found = stored.find(input->name);
+    if (found == stored.end()) fail("{} has no array for the input {}", code(npz.string()), code(input->name));
+    if (found->second.type != input->declared->type) {
+      fail("{} in {} is {}, but the model takes {}", code(input->name), code(npz.string()),
+           name(found->second.type), name(input->declared->type));
+    }
+    inputs.insert(stored.extract(found));
+  }
+  return inputs;
+}
+
+/// One side's answer.
+struct Outcome {
+  Arrays outputs;
+  std::optional<RunFailed> failure;
+};
+
+Outcome outcome_of(OrtWorker& worker) {
+  Outcome outcome;
+  try {
+    outcome.outputs = worker.answer();
+  } catch (const RunFailed& error) {
+    outcome.failure = error;
+  }
+  return outcome;
+}
+
+class Runs {
+ public:
+  Runs(const Trial& trial, const Options& options)
+      : trial_(trial), options_(options), original_(options.python, 2), candidate_(options.python, 2) {}
+
+  Proof run() {
+    original_.ask_to_load(trial_.original);
+    candidate_.ask_to_load(trial_.candidate);
+    if (!both_ran(outcome_of(original_), outcome_of(candidate_), "load")) return proof_;
+    proof_.engine = original_.engine() == candidate_.engine()
+                        ? original_.engine()
+                        : original_.engine() + " and " + candidate_.engine();
+    for (const Sample& sample : trial_.samples) {
+      try_sample(sample);
+      if (proof_.status == Status::Failed || is_over_) break;
+    }
+    if (proof_.status == Status::Passed) proof_.reason.clear();
+    return proof_;
+  }
+
+ private:
+  bool both_ran(const Outcome& expected, const Outcome& actual, std::string_view what) {
+    if (!expected.failure && !actual.failure) return true;
+    const RunFailed& failure = expected.failure ? *expected.failure : *actual.failure;
+    is_over_ = failure.fault == RunFailed::Fault::Machine;
+    proof_.reason = is_over_ ? failure.what()
+                             : fmt::format("the {} model does not {}: {}",
+                                           expected.failure ? "original" : "new", what, failure.what());
+    if (!expected.failure && !is_over_) proof_.status = Status::Failed;
+    return false;
+  }
+
+  void try_sample(const Sample& sample) {
+    for (auto filling = first_filling_; filling <= Filling::Zeros && !is_over_;
+         filling = static_cast<Filling>(static_cast<int>(filling) + 1)) {
+      std::optional<Arrays> inputs;
+      try {
+        inputs = sample(filling);
+      } catch (const Declined& reason) {
+        proof_.reason = reason.what();
+      }
+      if (inputs && try_inputs(*inputs)) {
+        first_filling_ = filling;
+        return;
+      }
+    }
+  }
+
+  /// Returns whether the inputs settled anything.
+  bool try_inputs(const Arrays& inputs) {
+    original_.ask_to_run(inputs);
+    candidate_.ask_to_run(trial_.adapt ? trial_.adapt(inputs) : inputs);
+    const Outcome expected = outcome_of(original_);
+    const Outcome actual = outcome_of(candidate_);
+    const std::string shapes = describe_shapes(inputs);
+    if (!both_ran(expected, actual, "run at " + shapes)) return proof_.status == Status::Failed;
+    Comparison comparison = compare(expected.outputs, actual.outputs, trial_.tolerance);
+    if (!comparison.mismatch.empty()) comparison = second_opinion(inputs, actual.outputs).value_or(comparison);
+    if (!comparison.mismatch.empty()) {
+      proof_.status = Status::Failed;
+      proof_.reason = fmt::format("{}, at {}", comparison.mismatch, shapes);
+      return true;
+    }
+    if (comparison.elements == 0) {
+      proof_.reason =
+          "every output was empty or not finite, which proves nothing; give real inputs with --inputs";
+      return false;
+    }
+    proof_.status = Status::Passed;
+    proof_.shapes.push_back(shapes);
+    proof_.largest_difference = std::max(proof_.largest_difference, comparison.largest_difference);
+    return true;
+  }
+
+  /// Where ONNX Runtime departs from the specification, a correct rewrite agrees with the specification.
+  std::optional<Comparison> second_opinion(const Arrays& inputs, const Arrays& actual) {
+    if (!trial_.may_ask_reference) return std::nullopt;
+    OrtWorker reference(options_.python);
+    reference.ask_to_load(trial_.original, OrtWorker::Engine::Reference);
+    if (outcome_of(reference).failure) return std::nullopt;
+    reference.ask_to_run(inputs);
+    const Outcome expected = outcome_of(reference);
+    const Comparison comparison = compare(expected.outputs, actual, trial_.tolerance);
+    if (expected.failure || !comparison.mismatch.empty()) return std::nullopt;
+    proof_.engine = reference.engine() + " and " + candidate_.engine();
+    return comparison;
+  }
+
+  const Trial& trial_;
+  const Options& options_;
+  OrtWorker original_, candidate_;
+  Proof proof_;
+  Filling first_filling_ = Filling::Varied;
+  bool is_over_ = false;
+};
+
+}  // namespace
+
+fs::path runnable_file(ir::Model& model, ir::Graph& graph, const std::optional<fs::path>& existing,
+                       const fs::path& scratch) {
+  std::vector<ir::Node*> unseeded;
+  ir::walk(graph, [&](ir::Node& node) {
+    if (ir::is_random(node.op) && !node.has("seed")) unseeded.push_back(&node);
+  });
+  if (existing && unseeded.empty() && lower_case(existing->extension().string()) != ".onnxtxt")
+    return *existing;
+  for (ir::Node* node : unseeded) {
+    node->set("seed", 1.0F);
+    node->edited = true;
+  }
+  onnx::write(model, graph, scratch);
+  for (ir::Node* node : unseeded) node->erase("seed");
+  return scratch;
+}
+
+std::vector<Sample> samples_for(const analysis::Facts& facts, const Options& options) {
+  std::vector<Sample> samples;
+  for (const fs::path& npz : options.inputs) {
+    samples.emplace_back([inputs = read_inputs(npz, facts.model(), options)](Filling filling) {
+      return filling == Filling::Varied ? std::optional(inputs) : std::nullopt;
+    });
+  }
+  if (!samples.empty()) return samples;
+  std::vector<sym::Assignment> all_sizes = profile::sample_sizes(facts);
+  // With one shape there is still other data to try.
+  if (all_sizes.size() == 1) all_sizes.push_back(all_sizes.front());
+  for (const sym::Assignment& sizes : all_sizes) {
+    samples.emplace_back([&facts, sizes, seed = samples.size() << 32](Filling filling) {
+      Arrays inputs;
+      for (const ir::Value* input : facts.model().inputs())
+        inputs.emplace(input->name, make_input(*input, facts, sizes, filling, seed + inputs.size()));
+      return inputs;
+    });
+  }
+  return samples;
+}
+
+Proof run(const Trial& trial, const Options& options) { return Runs(trial, options).run(); }
+
+}  // namespace trtmend::verify

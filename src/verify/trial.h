@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "verify/inputs.h"
+#include "verify/proof.h"
+
+namespace trtmend::verify {
+
+/// A file that ONNX Runtime can run for `graph`: `existing` itself if possible, or else a copy in `scratch`. In
+/// the copy, random ops have a seed.
+fs::path runnable_file(ir::Model& model, ir::Graph& graph, const std::optional<fs::path>& existing,
+                       const fs::path& scratch);
+
+/// Inputs for one run, if it has any at that filling. It may decline.
+using Sample = std::function<std::optional<runner::Arrays>(Filling)>;
+
+/// The samples of the options' .npz files, or else of trtmend's own making. They refer to `facts`.
+std::vector<Sample> samples_for(const analysis::Facts& facts, const Options& options);
+
+struct Trial {
+  fs::path original, candidate;
+  std::vector<Sample> samples;
+  /// The candidate's inputs, where they are not the original's.
+  std::function<runner::Arrays(const runner::Arrays&)> adapt;
+  double tolerance = kTolerance;
+  bool may_ask_reference = false;  ///< It is far too slow for a large model.
+};
+
+/// Runs both files side by side on each sample.
+Proof run(const Trial& trial, const Options& options);
+
+/// Compares only the nodes that differ, on the original's own intermediate values if it runs.
+Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model& edited,
+                    const Options& options);
+
+}  // namespace trtmend::verify

@@ -1,0 +1,105 @@
+"""Whatever is not a usable model gets one clear message and status 2."""
+
+import pickle
+import zipfile
+
+import numpy as np
+import pytest
+from harness import parse, save, trtmend
+
+import onnx
+
+RELU = "g (float[n] x) => (float[n] z) { z = Relu(x) }"
+
+
+def assert_refused(done, words):
+    assert done.returncode == 2
+    assert done.stdout == ""
+    assert done.stderr.count("\n") == 1 and words in done.stderr, done.stderr
+
+
+def with_external_data(folder, location="weights.bin"):
+    model = parse("g (float[n, 4] x) => (float[n, 4] z) { z = Add(x, w) }")
+    weights = onnx.numpy_helper.from_array(np.ones(4, np.float32), "w")
+    (folder / location).write_bytes(weights.raw_data)
+    onnx.external_data_helper.set_external_data(weights, location)
+    weights.ClearField("raw_data")
+    model.graph.initializer.append(weights)
+    (folder / "model.onnx").write_bytes(model.SerializeToString())
+    return folder / "model.onnx"
+
+
+@pytest.mark.parametrize("command", ["check", "fix"])
+@pytest.mark.parametrize(
+    ("contents", "words"),
+    [
+        (None, "No such file"),
+        (b"", "empty"),
+        (parse(RELU).SerializeToString()[:30], "cut off"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "git lfs pull"),
+        (pickle.dumps({"weight": [1.0]}, protocol=2), "PyTorch checkpoint"),
+        (b"ftrt\x00\x00\x00\x00" + bytes(64), "TensorRT engine"),
+        (b"hello, world\n", "not an ONNX model"),
+        (parse("g (float[1] x) => (float[1] z) { y = Add(x, z) z = Relu(y) }").SerializeToString(), "cycle"),
+        (parse("g (float[1] x) => (float[1] z) { z = Add(x, y) }").SerializeToString(), "`y` is used"),
+    ],
+)
+def test_bad_file(tmp_path, command, contents, words):
+    path = tmp_path / "model.onnx"
+    if contents is not None:
+        path.write_bytes(contents)
+    assert_refused(trtmend(command, path), words)
+    assert {file.name for file in tmp_path.iterdir()} <= {"model.onnx"}
+
+
+def test_every_cut_of_a_model_is_refused(tmp_path):
+    whole = parse(RELU).SerializeToString()
+    for size in range(len(whole)):
+        (tmp_path / "cut.onnx").write_bytes(whole[:size])
+        assert_refused(trtmend("check", tmp_path / "cut.onnx"), "cannot read")
+
+
+def test_zipped_checkpoint(tmp_path):
+    with zipfile.ZipFile(tmp_path / "model.pt", "w") as archive:
+        archive.writestr("model/data.pkl", "")
+    assert_refused(trtmend("check", tmp_path / "model.pt"), "PyTorch checkpoint")
+
+
+def test_missing_or_short_external_data(tmp_path):
+    model = with_external_data(tmp_path)
+    (tmp_path / "weights.bin").write_bytes(b"1234")
+    assert_refused(trtmend("check", model), "cut off")
+    (tmp_path / "weights.bin").unlink()
+    assert_refused(trtmend("check", model), "`weights.bin` is missing")
+
+
+def test_external_data_stays_in_the_folder(tmp_path):
+    (tmp_path / "inner").mkdir()
+    assert_refused(trtmend("check", with_external_data(tmp_path / "inner", "../weights.bin")), "outside")
+    model = with_external_data(tmp_path / "inner")
+    (tmp_path / "inner/weights.bin").unlink()
+    (tmp_path / "inner/weights.bin").symlink_to(tmp_path / "weights.bin")
+    assert_refused(trtmend("check", model), "outside")
+
+
+def test_output_never_overwrites_the_input(tmp_path):
+    model = with_external_data(tmp_path, "out.onnx.data")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert_refused(trtmend("fix", model, "-o", model), "would overwrite")
+    assert_refused(trtmend("fix", model, "-o", tmp_path / "out.onnx"), "would overwrite")
+    assert before == {file: file.read_bytes() for file in tmp_path.iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--target", "8.7"], "unknown target `8.7`"),
+        (["--allow", "anything"], "--allow takes"),
+        (["--optShapes=y:1"], "no input `y`"),
+        (["--optShapes=x:1x2"], "do not fit"),
+        (["--minShapes=x:3", "--maxShapes=x:2"], "min <= opt <= max"),
+        (["--ignore", "unsuported-op"], "unsupported-op"),
+    ],
+)
+def test_bad_flag(tmp_path, arguments, words):
+    assert_refused(trtmend("fix", save(tmp_path / "model.onnx", RELU), *arguments), words)
