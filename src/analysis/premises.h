@@ -22,6 +22,8 @@ struct Profile {
 /// What the user says of the model, beyond the file.
 struct Premises {
   Profile profile;
+  /// The plugins that the build will have, by op type, each with its signature (analysis/plugin.h) or "".
+  std::map<std::string, std::string, std::less<>> plugins;
 };
 
 }  // namespace trtmend::analysis

@@ -12,6 +12,7 @@ struct ModelRequest {
   profile::ShapeFlags shapes;
   std::vector<std::string> ignored_rules;
   std::optional<fs::path> python;
+  std::vector<std::string> plugins;  ///< NAME or NAME=SIGNATURE.
 };
 
 target::Target target_of(const ModelRequest& request);
