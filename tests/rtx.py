@@ -1,51 +1,123 @@
-"""Asks a real TensorRT-RTX whether a model builds. It needs no GPU.
+"""Asks a real TensorRT whether a model builds: TensorRT-RTX, which needs no GPU, or else the `tensorrt` package.
 
-As a program: rtx.py MODEL [--minShapes=... --optShapes=... --maxShapes=...]
+TRTMEND_TENSORRT names the Python module to use. As a program: rtx.py MODEL [--minShapes=... --optShapes=... --maxShapes=...]
 """
 
-import subprocess
+import functools
+import importlib
+import importlib.util
+import os
+import re
+import signal
 import sys
+import tempfile
+import traceback
+from dataclasses import dataclass
+
+TIME_LIMIT_SECONDS = 300
+# The dump of a failing node, and the search for a GPU.
+NOISE = re.compile(r"\[E\] ModelImporter.cpp|catchCudaError")
+
+
+@dataclass
+class Verdict:
+    returncode: int  # 0 if it built; negative for a signal.
+    stderr: str
+
+    @property
+    def builds(self):
+        return self.returncode == 0
+
+    @property
+    def reason(self):
+        """The first error."""
+        lines = (line for line in self.stderr.splitlines() if "[E]" in line and not NOISE.search(line))
+        return next(lines, f"status {self.returncode}").split("[E] ")[-1]
+
+
+@functools.cache
+def library():
+    usual = "tensorrt_rtx" if importlib.util.find_spec("tensorrt_rtx") else "tensorrt"
+    return importlib.import_module(os.environ.get("TRTMEND_TENSORRT", usual))
+
+
+def is_rtx():
+    return hasattr(library(), "ComputeCapability")
+
+
+def target():
+    """The installed release, as `--target` takes it."""
+    return "rtx-" * is_rtx() + ".".join(library().__version__.split(".")[:2])
 
 
 def build(model, flags=()):
-    """Builds in a child process, since TensorRT may abort. The status is 0 if it built."""
-    return subprocess.run([sys.executable, __file__, model, *flags], capture_output=True, text=True, errors="replace")
+    """Builds in a forked child, since TensorRT may abort, and importing it costs more than a small build."""
+    library()
+    with tempfile.TemporaryFile() as log:
+        child = os.fork()
+        if child == 0:
+            status = 1
+            try:
+                os.dup2(log.fileno(), 1)
+                os.dup2(log.fileno(), 2)
+                signal.signal(signal.SIGALRM, signal.SIG_DFL)
+                signal.alarm(TIME_LIMIT_SECONDS)
+                status = build_here(str(model), flags)
+            except Exception:
+                complain(traceback.format_exc())
+            finally:
+                os._exit(status)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        log.seek(0)
+        return Verdict(status, log.read().decode(errors="replace"))
+
+
+def complain(text):
+    os.write(2, f"[E] {text}\n".encode())
 
 
 def read_flag(flags, point):
     text = next((flag.partition("=")[2] for flag in flags if flag.startswith(f"--{point}Shapes")), "")
     items = [item.rpartition(":") for item in text.split(",") if item]
-    return {name.strip("'"): [int(size) for size in dims.split("x") if size.isdigit()] for name, _, dims in items}
+    return {name.strip("'"): [int(size) for size in re.findall(r"-?\d+", dims)] for name, _, dims in items}
 
 
-def main(model, *flags):
-    import tensorrt_rtx as trt
-
-    logger = trt.Logger(trt.Logger.ERROR)
-    builder = trt.Builder(logger)
-    network = builder.create_network(0)
-    parser = trt.OnnxParser(network, logger)
-    if not parser.parse_from_file(model):
-        sys.exit("\n".join(str(parser.get_error(i)) for i in range(parser.num_errors)))
-
+def fill_profile(profile, network, flags):
+    """As trtexec does, it takes 1 for whatever is not given."""
     points = [read_flag(flags, point) for point in ("min", "opt", "max")]
-    profile = builder.create_optimization_profile()
-    for i in range(network.num_inputs):
-        tensor = network.get_input(i)
-        # As trtexec does, take 1 for whatever is not given.
+    for tensor in map(network.get_input, range(network.num_inputs)):
         if tensor.is_shape_tensor:
-            ones = [1] * trt.volume(tensor.shape)
+            ones = [1] * library().volume(tensor.shape)
             profile.set_shape_input(tensor.name, *[point.get(tensor.name, ones) for point in points])
         elif -1 in tensor.shape:
             smallest = [1 if size == -1 else size for size in tensor.shape]
             profile.set_shape(tensor.name, *[point.get(tensor.name, smallest) for point in points])
+    return profile
+
+
+def build_here(model, flags):
+    trt = library()
+    logger = trt.Logger(trt.Logger.ERROR)
+    trt.init_libnvinfer_plugins(logger, "")
+    builder = trt.Builder(logger)
+    explicit_batch = getattr(trt.NetworkDefinitionCreationFlag, "EXPLICIT_BATCH", None)
+    network = builder.create_network(0 if is_rtx() or explicit_batch is None else 1 << int(explicit_batch))
+    parser = trt.OnnxParser(network, logger)
+    if not parser.parse_from_file(model):
+        for i in range(parser.num_errors):
+            complain(parser.get_error(i))
+        return 1
+
     config = builder.create_builder_config()
-    config.add_optimization_profile(profile)
-    config.num_compute_capabilities = 1
-    config.set_compute_capability(trt.ComputeCapability.SM89, 0)
+    config.add_optimization_profile(fill_profile(builder.create_optimization_profile(), network, flags))
+    if is_rtx():
+        config.num_compute_capabilities = 1
+        config.set_compute_capability(trt.ComputeCapability.SM89, 0)
     if builder.build_serialized_network(network, config) is None:
-        sys.exit("the build failed")
+        complain("the build failed")
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(build_here(sys.argv[1], sys.argv[2:]))

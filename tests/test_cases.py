@@ -1,6 +1,7 @@
 """Puts every case of tests/rules and tests/forms through `check` and `fix`."""
 
 import os
+import re
 
 import pytest
 from cases import cases_in, read_cases
@@ -56,6 +57,7 @@ def test_wording(file, tmp_path):
     case = next(read_cases(file))
     case.save(tmp_path)
     printed = trtmend("check", "model.onnx", *case.check_args, cwd=tmp_path).stdout
+    printed = re.sub(r"The oldest release that takes.*\n", "", printed)  # Every other rule has a say in this line.
     if os.environ.get("UPDATE"):
         file.with_suffix(".snap").write_text(printed)
     assert printed == file.with_suffix(".snap").read_text()

@@ -33,7 +33,8 @@ Level level_of_results(const ir::Node& node, const Facts& facts) {
   if (ir::is_random(node.op) || node.op == ir::Op::Other) return Level::Data;
   if (node.op == ir::Op::Shape || node.op == ir::Op::Size) {
     const Fact& input = facts[*node.input(0)];
-    return input.shape ? level_of(input.shape_tags()) : std::max(input.level, Level::Constant);
+    // A shape that is unknown, as past a plugin, is not taken to depend on data.
+    return input.shape ? level_of(input.shape_tags()) : std::clamp(input.level, Level::Constant, Level::Shapes);
   }
   Level level = Level::Constant;
   for (const ir::Value* input : node.inputs) {

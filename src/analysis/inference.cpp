@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/plugin.h"
 #include "onnx/library.h"
 
 namespace trtmend::analysis {
@@ -17,7 +18,8 @@ void Inference::run() {
   } catch (const Declined&) {
   }
   if (!is_known && node.op != ir::Op::Other) ask_onnx();
-  // Past a plugin, what the file claims is all there is.
+  if (!is_known) infer_plugin(*this, facts_.premises());
+  // Past a plugin without a signature, what the file claims is all there is.
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     if (node.output(i) == nullptr || node.output(i)->declared == nullptr) continue;
     if (out(i).type == ir::Type::Unknown) out(i).type = node.output(i)->declared->type;

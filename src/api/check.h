@@ -8,6 +8,8 @@ namespace trtmend::api {
 struct CheckResult {
   ModelRequest request;
   std::vector<diag::Finding> findings;
+  /// The oldest release of the target's product that takes the model as it is. Not sought for a large model.
+  std::optional<target::Target> oldest;
 
   bool blocks() const;
 };

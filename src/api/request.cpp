@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "analysis/plugin.h"
 #include "rules/core/rule.h"
 
 namespace trtmend::api {
-namespace {
 
 std::string known_rule(std::string_view typed) {
   std::string id = lower_case(trim(typed, " \t\r\n'\""));
@@ -14,19 +14,19 @@ std::string known_rule(std::string_view typed) {
   for (const rules::Rule* rule : rules::all_rules()) ids.push_back(rule->id);
   if (std::ranges::count(ids, id) != 0) return id;
   const auto guess = nearest(id, ids);
-  fail("there is no rule {}{}", code(typed), guess ? fmt::format("; did you mean {}?", *guess) : "");
+  fail("there is no rule {}; {}", code(typed),
+       guess ? fmt::format("did you mean {}?", *guess) : "`trtmend rules` lists them");
 }
-
-}  // namespace
 
 target::Target target_of(const ModelRequest& request) {
   return request.target.empty() ? target::Target::newest() : target::Target::parse(request.target);
 }
 
 repair::Options repair_options(const ModelRequest& request, const ir::Model& model) {
-  repair::Options options{.target = target_of(request),
-                          .premises = {profile::parse_shape_flags(request.shapes, model)},
-                          .python = request.python};
+  repair::Options options{
+      .target = target_of(request),
+      .premises = {profile::parse_shape_flags(request.shapes, model), analysis::parse_plugins(request.plugins)},
+      .python = request.python};
   for (const std::string& list : request.ignored_rules) {
     for (const std::string_view id : split(list, ',')) options.ignored_rules.push_back(known_rule(id));
   }
@@ -39,8 +39,10 @@ std::string headline(const ModelRequest& request) {
 }
 
 std::string fix_command(const ModelRequest& request) {
-  return fmt::format("trtmend fix {} --target {}", shell_word(request.model.string()),
-                     target_of(request).release().name);
+  std::string command = fmt::format("trtmend fix {} --target {}", shell_word(request.model.string()),
+                                    target_of(request).release().name);
+  for (const std::string& plugin : request.plugins) command += " --plugin " + shell_word(plugin);
+  return command;
 }
 
 }  // namespace trtmend::api

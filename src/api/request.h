@@ -15,6 +15,8 @@ struct ModelRequest {
   std::vector<std::string> plugins;  ///< NAME or NAME=SIGNATURE.
 };
 
+/// The id of a rule, however it was typed.
+std::string known_rule(std::string_view typed);
 target::Target target_of(const ModelRequest& request);
 repair::Options repair_options(const ModelRequest& request, const ir::Model& model);
 

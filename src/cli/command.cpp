@@ -15,11 +15,17 @@ void Command::shape_options(profile::ShapeFlags& shapes) {
   option("--maxShapes", shapes[analysis::kMax], "The largest input shapes");
 }
 
+void Command::plugin_option(std::vector<std::string>& plugins) {
+  option("--plugin", plugins,
+         "A plugin that the build will have: NAME, or with its outputs, 'NAME=in0,int32[in0.0,100]'");
+}
+
 void Command::model_options(api::ModelRequest& request) {
   option("model", request.model, "An ONNX model", true);
   option("-t,--target", request.target,
          "A release (8.6, 10.3.0, rtx-1.4) or a platform (jetpack-5.1.2); the newest by default");
   shape_options(request.shapes);
+  plugin_option(request.plugins);
   option("--ignore", request.ignored_rules, "Rules to leave out, by id");
 }
 

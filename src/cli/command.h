@@ -27,6 +27,7 @@ class Command {
               const std::string& help);
 
   void shape_options(profile::ShapeFlags& shapes);
+  void plugin_option(std::vector<std::string>& plugins);
   void model_options(api::ModelRequest& request);
   void proof_options(std::vector<fs::path>& inputs, std::optional<fs::path>& python);
 
@@ -55,5 +56,7 @@ using AddCommand =
 void add_check(const AddCommand& add);
 void add_fix(const AddCommand& add);
 void add_verify(const AddCommand& add);
+void add_targets(const AddCommand& add);
+void add_rules(const AddCommand& add);
 
 }  // namespace trtmend::cli

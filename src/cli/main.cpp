@@ -58,6 +58,8 @@ Status run(int argc, char** argv) {
   add_check(add);
   add_fix(add);
   add_verify(add);
+  add_targets(add);
+  add_rules(add);
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,6 +1,9 @@
 #include "target/op_support.h"
 
+#include <algorithm>
 #include <vector>
+
+#include "target/plugins.h"
 
 namespace trtmend::target {
 namespace {
@@ -34,13 +37,27 @@ const Importers kImporters[] = {
     {"8.5+ !rtx-1.4", {RoiAlign}},
     {"10.1+ !rtx", {DeformConv}},
     {"11.2+ !rtx", {DFT}},
+    {"rtx", {SimplifiedLayerNormalization}},
 };
 
+// Ops with a checker that always fails, until they get an importer. Later ops have none.
+constexpr ir::Op kFailingCheckers[] = {AffineGrid, Bernoulli, BitShift, BitwiseAnd, BitwiseNot, BitwiseOr, BitwiseXor, BlackmanWindow, CenterCropPad, Col2Im, Compress, ConcatFromSequence, ConvInteger, DFT, DeformConv, Det, DynamicQuantizeLinear, Gelu, HammingWindow, HannWindow, Hardmax, ImageDecoder, MatMulInteger, MaxRoiPool, MaxUnpool, MelWeightMatrix, Mish, Multinomial, NegativeLogLikelihoodLoss, Optional, OptionalGetElement, OptionalHasElement, QLinearConv, QLinearMatMul, RegexFullMatch, STFT, SequenceAt, SequenceConstruct, SequenceEmpty, SequenceErase, SequenceInsert, SequenceLength, SequenceMap, SoftmaxCrossEntropyLoss, SplitToSequence, StringConcat, StringNormalizer, StringSplit, TfIdfVectorizer, Unique};
+// clang-format on
+
 constexpr Evidence kRegistrations = source("the parser's list of importers");
-constexpr Limit kNoPlugin{"all", kRegistrations, "Plugin not found, are the plugin name, version, and namespace correct?"};
+constexpr Limit kNoPlugin{"all", kRegistrations,
+                          "Plugin not found, are the plugin name, version, and namespace correct?"};
 constexpr Limit kFailingChecker{"9.1+", kRegistrations, "UNSUPPORTED_NODE: false"};
 constexpr Limit kNoRunner{"rtx", observed("TensorRT-RTX 1.4"), "has no runners that implement it"};
-constexpr Limit kNotInRtx{"rtx", observed("TensorRT-RTX 1.4"), "is not supported in TensorRT-RTX"};
+constexpr Limit kNoNonZeroPlugin{"rtx-1.7+", observed("TensorRT-RTX 1.7's Python package"),
+                                 "NonZero plugin creator version 1 was not found"};
+/// Where DFT is a plugin.
+constexpr Releases kDftHasNoChecker = "11.2+";
+
+bool has_failing_checker(const Target& target, ir::Op op) {
+  if (op == DFT && target.is_in(kDftHasNoChecker)) return false;
+  return target.has(kFailingChecker) && std::ranges::count(kFailingCheckers, op) != 0;
+}
 
 }  // namespace
 
@@ -56,10 +73,26 @@ bool supports(const Target& target, ir::Op op) {
   return releases != nullptr && target.is_in(*releases);
 }
 
+Route route_of(const Target& target, const ir::Node& node, bool has_users_plugin) {
+  const auto has_plugin = [&] {
+    return !target.has(kTakesNoPlugins) &&
+           (has_users_plugin || has_stock_plugin(target, node.op_type, node.text("plugin_version", "1")));
+  };
+  if (target.has(kNamespaceChoosesPlugin) && node.has("plugin_namespace") && has_plugin()) return Route::Plugin;
+  const ir::Op standard = node.domain.empty() ? node.op : ir::find_op("", node.op_type);
+  if (supports(target, standard)) return node.domain.empty() ? Route::Importer : Route::Namesake;
+  if (has_failing_checker(target, standard)) return Route::Barred;
+  const Presence extension = has_extension(target, node.op_type);
+  if (extension == Presence::Yes) return Route::Importer;
+  if (has_plugin()) return Route::Plugin;
+  return extension == Presence::Perhaps ? Route::Unknown : Route::NotFound;
+}
+
 const Limit& refusal_of(const Target& target, ir::Op op) {
+  if (target.has(kNoNonZeroPlugin) && op == NonZero) return kNoNonZeroPlugin;
   if (target.has(kNoRunner) && (op == NonZero || op == NonMaxSuppression)) return kNoRunner;
-  if (op != Other && ir::domain(op).empty() && target.has(kFailingChecker)) return kFailingChecker;
-  return target.has(kNotInRtx) ? kNotInRtx : kNoPlugin;
+  if (has_failing_checker(target, op)) return kFailingChecker;
+  return target.has(kTakesNoPlugins) ? kTakesNoPlugins : kNoPlugin;
 }
 
 }  // namespace trtmend::target

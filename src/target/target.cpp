@@ -55,13 +55,17 @@ Target Target::parse(std::string_view text) {
   const auto* found = std::ranges::find(kReleases, shipped.empty() ? minor_release : shipped, &Release::name);
   if (found != kReleases.end()) return Target(found - kReleases.begin());
 
+  if (family == "all-") fail("only `trtmend check` takes --target all; choose one release here");
+
   std::vector<std::string_view> names;
   for (const Release& release : kReleases) names.push_back(release.name);
   for (const Platform& platform : kPlatforms) names.push_back(platform.name);
   const auto guess = nearest(family + version, names);
-  fail("unknown target {}{}. Give a release from {} to {}, from {} to {}, or a platform such as jetpack-5.1.2",
-       code(text), guess ? fmt::format(" (the nearest is {})", *guess) : "", kReleases.front().name,
-       newest().release().name, kReleases[newest().index_ + 1].name, kReleases.back().name);
+  fail(
+      "unknown target {}{}. Give a release from {} to {}, from {} to {}, or a platform such as jetpack-5.1.2; "
+      "`trtmend targets` lists them",
+      code(text), guess ? fmt::format(" (the nearest is {})", *guess) : "", kReleases.front().name,
+      newest().release().name, kReleases[newest().index_ + 1].name, kReleases.back().name);
 }
 
 Target Target::newest() {
