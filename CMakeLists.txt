@@ -11,6 +11,7 @@ add_compile_options(-ffunction-sections -fdata-sections)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
 include(cmake/Onnx.cmake)
 
 # The program carries its Python worker as text, so that one file is the whole tool.
@@ -34,7 +35,7 @@ target_compile_options(trtmend_core PUBLIC -Wall -Wextra -Wno-missing-field-init
 target_precompile_headers(trtmend_core PRIVATE
   <fmt/format.h> <fmt/ranges.h> <algorithm> <deque> <filesystem> <functional> <map> <memory> <numeric> <optional>
   <ranges> <set> <span> <string> <unordered_map> <unordered_set> <utility> <variant> <vector>)
-target_link_libraries(trtmend_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json onnx)
+target_link_libraries(trtmend_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json onnx ${RE2_LIBRARY})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(trtmend ${cli_sources})

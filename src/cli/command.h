@@ -58,5 +58,7 @@ void add_fix(const AddCommand& add);
 void add_verify(const AddCommand& add);
 void add_targets(const AddCommand& add);
 void add_rules(const AddCommand& add);
+void add_explain(const AddCommand& add);
+void add_profile(const AddCommand& add);
 
 }  // namespace trtmend::cli

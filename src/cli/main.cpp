@@ -60,6 +60,7 @@ Status run(int argc, char** argv) {
   add_verify(add);
   add_targets(add);
   add_rules(add);
+  add_explain(add);
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,0 +1,213 @@
+#include "logs/messages.h"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cctype>
+#include <optional>
+
+#include "support/error.h"
+
+namespace trtmend::logs {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+/// Lines are joined up to this, which bounds the work on any one message.
+constexpr size_t kLongestMessage = 16 << 10;
+
+struct Mark {
+  Level level;
+  size_t begin, end;
+};
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+
+std::optional<Level> level_of(std::string_view word) {
+  if (word.size() == 1) {
+    switch (word[0]) {
+      case 'E':
+      case 'F':
+      case '!': return Level::Error;
+      case 'W': return Level::Warning;
+      case 'I':
+      case 'V':
+      case 'X': return Level::Chatter;
+      default: return std::nullopt;
+    }
+  }
+  static constexpr std::pair<std::string_view, Level> kWords[] = {
+      {"ERROR", Level::Error},     {"error", Level::Error},     {"FATAL", Level::Error},
+      {"critical", Level::Error},  {"WARNING", Level::Warning}, {"WARN", Level::Warning},
+      {"warning", Level::Warning}, {"INFO", Level::Chatter},    {"info", Level::Chatter},
+      {"DEBUG", Level::Chatter},   {"debug", Level::Chatter},   {"VERBOSE", Level::Chatter}};
+  const auto* found = std::ranges::find(kWords, word, &std::pair<std::string_view, Level>::first);
+  return found != std::end(kWords) ? std::optional(found->second) : std::nullopt;
+}
+
+/// `[E]`, `[error]`, ROS's `[WARN 17.5]`, ONNX Runtime's `[E:onnxruntime:...]` and `[2025-04-04 15:41:58
+/// ERROR]`.
+std::optional<Mark> bracketed_mark(std::string_view line, size_t from) {
+  constexpr size_t kLongestMark = 120;
+  for (size_t open = line.find('[', from); open != npos; open = line.find('[', open + 1)) {
+    // `x[E]` is a shape. A colour code ends in `m`.
+    if (open > 0 && std::isalnum(static_cast<unsigned char>(line[open - 1])) != 0 && line[open - 1] != 'm')
+      continue;
+    std::string_view inside = line.substr(open + 1, kLongestMark);
+    const size_t close = inside.find(']');
+    if (close == npos || close == 0) continue;
+    inside = inside.substr(0, close);
+    std::string_view word = inside;
+    if (is_digit(inside.front())) {
+      if (!is_upper(inside.back())) continue;
+      word = inside.substr(inside.rfind(' ') + 1);
+    } else if (inside.size() > 1) {
+      word = inside.substr(1).starts_with(":onnxruntime") ? inside.substr(0, 1)
+                                                          : inside.substr(0, inside.find(' '));
+      if (word.size() == 1 && inside[1] == ' ') continue;
+    }
+    if (const auto level = level_of(word)) return Mark{*level, open, open + close + 2};
+  }
+  return std::nullopt;
+}
+
+/// `WARNING:` or `- INFO -` near the start of a line, or Triton's `E0526 16:43:07`.
+std::optional<Mark> bare_mark(std::string_view line) {
+  constexpr size_t kLongestPrefix = 64;
+  for (size_t begin = 0; begin < std::min(line.size(), kLongestPrefix); ++begin) {
+    if (!is_upper(line[begin])) continue;
+    size_t end = begin;
+    while (end < line.size() && (is_upper(line[end]) || line[end] == '_')) ++end;
+    const std::string_view rest = line.substr(end);
+    const bool is_glog = end == begin + 1 && rest.size() > 7 && rest[4] == ' ' && rest[7] == ':' &&
+                         std::ranges::all_of(rest.substr(0, 4), is_digit);
+    if (is_glog || (end > begin + 1 && (rest.starts_with(':') || rest.starts_with(' ')))) {
+      if (const auto level = level_of(line.substr(begin, end - begin)))
+        return Mark{*level, begin, is_glog ? end + rest.find("] ") + 1 : end + 1};
+    }
+    begin = end;
+  }
+  return std::nullopt;
+}
+
+std::optional<Mark> next_mark(std::string_view line, size_t from) {
+  const std::optional<Mark> mark = bracketed_mark(line, from);
+  const size_t banner = line.substr(0, mark ? mark->begin : npos).find("&&&& ", from);
+  if (banner != npos) return Mark{Level::Banner, banner, banner + 5};
+  return mark || from > 0 ? mark : bare_mark(line);
+}
+
+/// What follows a warning is its second line, unless it is plainly something worse.
+bool opens_trouble(std::string_view line) {
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{"Error", "In node ", "Assertion", "Traceback", "terminate called",
+                                              "Segmentation", "Aborted", "Killed", "Failed to", "Could not"},
+      [&](std::string_view word) { return line.find(word) != npos; });
+}
+
+class Cutter {
+ public:
+  explicit Cutter(const std::function<void(const Message&)>& visit) : visit_(visit) {}
+
+  void take(std::string_view line) {
+    ++number_;
+    std::optional<Mark> mark = next_mark(line, 0);
+    // What stands before a line's first mark is a time or a program's name, unless it is too long for that.
+    constexpr size_t kLongestPrefix = 80;
+    if (!mark || mark->begin > kLongestPrefix) take_unmarked(line.substr(0, mark ? mark->begin : npos));
+    while (mark) {
+      const std::optional<Mark> next = next_mark(line, mark->end);
+      open(mark->level, line.substr(mark->end, next ? next->begin - mark->end : npos));
+      mark = next;
+    }
+  }
+
+  void flush() {
+    if (!message_.text.empty()) visit_(message_);
+    message_ = {Level::Chatter, {}, 0};
+  }
+
+ private:
+  void open(Level level, std::string_view text) {
+    flush();
+    message_ = {level, text, number_};
+  }
+
+  void take_unmarked(std::string_view line) {
+    if (line.empty()) return;
+    const bool continues = message_.level == Level::Error || message_.level == Level::Plain ||
+                           (message_.level == Level::Warning && !opens_trouble(line));
+    if (!continues || message_.text.size() > kLongestMessage) return open(Level::Plain, line);
+    message_.text = {message_.text.data(), line.data() + line.size()};
+  }
+
+  const std::function<void(const Message&)>& visit_;
+  Message message_{Level::Chatter, {}, 0};
+  size_t number_ = 0;
+};
+
+}  // namespace
+
+void for_each_message(std::string_view log, const std::function<void(const Message&)>& visit) {
+  Cutter cutter(visit);
+  while (!log.empty()) {
+    std::string_view lines = log.substr(0, log.find('\n'));
+    log.remove_prefix(std::min(lines.size() + 1, log.size()));
+    do {
+      const std::string_view line = lines.substr(0, lines.find('\r'));
+      lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+      cutter.take(line);
+    } while (!lines.empty());
+  }
+  cutter.flush();
+}
+
+std::string flatten(std::string_view text) {
+  static constexpr std::pair<std::string_view, char> kTypography[] = {
+      {"\u00a0", ' '}, {"\ufeff", ' '}, {"\u201c", '"'}, {"\u201d", '"'}, {"\u2018", '\''}, {"\u2019", '\''}};
+  std::string flat(text.size(), ' ');
+  char* out = flat.data();
+  for (size_t i = 0; i < text.size(); ++i) {
+    char c = text[i];
+    if (c == '\x1b' && text.substr(i + 1).starts_with('[')) {
+      i = std::min(text.find_first_not_of("0123456789;?", i + 2), text.size());
+      continue;
+    }
+    if (static_cast<unsigned char>(c) >= 0x80) {
+      for (const auto& [fancy, plain] : kTypography) {
+        if (!text.substr(i).starts_with(fancy)) continue;
+        c = plain;
+        i += fancy.size() - 1;
+        break;
+      }
+    }
+    if (static_cast<unsigned char>(c) > ' ') {
+      *out++ = c;
+    } else if (out != flat.data() && out[-1] != ' ') {
+      *out++ = ' ';
+    }
+  }
+  flat.resize(out - flat.data());
+  if (flat.ends_with(' ')) flat.pop_back();
+  return flat;
+}
+
+bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"); }
+
+std::string from_utf16(std::string_view bytes) {
+  iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16");
+  if (reinterpret_cast<intptr_t>(converter) == -1)
+    fail("this system cannot read UTF-16; save the log as UTF-8");
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  // A log that was cut off may end in half a character, so what was converted is kept whatever the status.
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+}  // namespace trtmend::logs

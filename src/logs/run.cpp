@@ -1,0 +1,84 @@
+#include "logs/run.h"
+
+#include <re2/re2.h>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace trtmend::logs {
+namespace {
+
+/// Of a verbose log's millions of lines, only those that start so are looked at further.
+bool is_news(std::string_view text) {
+  for (const std::string_view start : {"TensorRT", "Loaded ", "RUNNING", "PASSED", "Engine ", "Finished engine",
+                                       "Total Activation", "NvDs", "successfully"}) {
+    if (text.starts_with(start)) return true;
+  }
+  return false;
+}
+
+std::string_view without_prefix(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" :"), text.size()));
+  if (text.starts_with("[TRT]")) return without_prefix(text.substr(5));
+  return text;
+}
+
+/// trtexec writes 8.6.1 as 8601, and 10.3.0 as 100300.
+std::string dotted(const std::string& version) {
+  const auto number = parse_integer(version);
+  if (!number) return version;
+  const int major = *number < 100000 ? 1000 : 10000;
+  return fmt::format("{}.{}.{}", *number / major, *number % major / 100, *number % 100);
+}
+
+}  // namespace
+
+Run::Verdict Run::read(const Message& message) {
+  const std::string_view start = without_prefix(message.text);
+  if (constexpr std::string_view kParsing = "Parsing node: "; start.starts_with(kParsing)) {
+    last_parsed = start.substr(kParsing.size(), start.rfind(" [") - kParsing.size());
+    return Verdict::None;
+  }
+  if (message.level == Level::Chatter && !is_news(start)) return Verdict::None;
+
+  static const RE2 kAnyNews(
+      R"((?i)tensorrt|trtexec|engine|PASSED|FAILED|RUNNING|version|successfully|Total Act|nvinfer_builder)",
+      RE2::Latin1);
+  if (!RE2::PartialMatch({start.data(), start.size()}, kAnyNews)) return Verdict::None;
+  static const RE2 kVersion(
+      R"((?i)(?:\[TensorRT(?:-RTX)? v|TensorRT(?:[-_]RTX)?(?: \|)? version ?:? |expecting library version |builder_resource\w*\.so\.)(\d+\.\d+(?:\.\d+)?|\d{4,6}))",
+      RE2::Latin1);
+  static const RE2 kRtx(R"((?i)tensorrt[-_]rtx)", RE2::Latin1);
+  static const RE2 kCommand(
+      R"((?:\] # |\| Command: )([^\r\n\x1b]+)|(?m)^(?:\S*[$#>] )?(\S*trtexec(?:\.exe)? +--[^\r\n\x1b]+))",
+      RE2::Latin1);
+  static const RE2 kEngine(
+      R"(Engine (?:generation completed|built in|build completed|deserialized in)|Finished engine building|Total Activation Memory|successfully loaded ')",
+      RE2::Latin1);
+  static const RE2 kPassed(R"(^PASSED (?:TensorRT|\| Runtime)|serialize cuda engine to file.* successfully)",
+                           RE2::Latin1);
+  static const RE2 kFailed(R"(^FAILED (?:TensorRT|\| Runtime))", RE2::Latin1);
+
+  const std::string text = flatten(start);
+  if (version.empty() && RE2::PartialMatch(text, kVersion, &version)) version = dotted(version);
+  is_rtx |= RE2::PartialMatch(text, kRtx);
+  made_an_engine |= RE2::PartialMatch(text, kEngine);
+  const bool failed = RE2::PartialMatch(text, kFailed);
+  // In a log of several runs, the one that failed is the one to explain.
+  if (std::string logged, typed; (failed || command.empty()) &&
+                                 RE2::PartialMatch({start.data(), start.size()}, kCommand, &logged, &typed)) {
+    command = flatten(logged + typed);
+  }
+  return failed ? Verdict::Failed : RE2::PartialMatch(text, kPassed) ? Verdict::Passed : Verdict::None;
+}
+
+std::optional<target::Target> Run::target() const {
+  for (const target::Target& each : target::Target::all()) {
+    if (fmt::format("{}{}.", is_rtx ? "rtx-" : "", version)
+            .starts_with(fmt::format("{}.", each.release().name)))
+      return each;
+  }
+  return std::nullopt;
+}
+
+}  // namespace trtmend::logs
