@@ -19,6 +19,9 @@ FixResult fix(const FixRequest& request) {
   auto first = onnx::read(request.model);
   repair::Options options = repair_options(request, *first);
   for (const std::string& names : request.allow) options.allowed.add(ir::parse_safety(names));
+  for (const std::string& list : request.mend) {
+    for (const std::string_view id : split(list, ',')) options.mended_risks.push_back(known_rule(id));
+  }
   const fs::path path =
       request.output.empty() ? fs::path(request.model).replace_extension(".trt.onnx") : request.output;
   onnx::Output output(path, *first);

@@ -9,6 +9,7 @@ namespace trtmend::api {
 struct FixRequest : ModelRequest {
   fs::path output;  ///< Empty for MODEL.trt.onnx, beside the model.
   std::vector<std::string> allow;
+  std::vector<std::string> mend;  ///< Rules whose risks are to be mended too.
   bool prove = true;
   std::vector<fs::path> inputs;
 };

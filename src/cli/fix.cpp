@@ -13,6 +13,7 @@ void add_fix(const AddCommand& add) {
   command.option(
       "--allow", request->allow,
       "Repairs that are not exact: all, or any of interface, precision, profile, bound, reconstruct");
+  command.option("--mend", request->mend, "Rules whose risks are to be mended too");
   command.flag("!--no-verify", request->prove, "Skip the proof");
   command.proof_options(request->inputs, request->python);
   command.run = [&command, request] {

@@ -16,8 +16,11 @@ using Status = Remedy::Status;
 constexpr int kMostRounds = 64;
 /// Lowerings of lowerings. More than this means that forms are undoing each other.
 constexpr int kMostGenerations = 12;
-constexpr int kMostAttempts = 6;
+constexpr int kMostAttempts = 12;
 constexpr std::string_view kValidityRule = "op-not-in-opset";
+/// Its risks are mended in any model that changes, since a repair may be what makes a declaration stale.
+constexpr std::string_view kDeclarationRule = "wrong-declaration";
+constexpr std::string_view kMeetsAnotherLimit = "its other form meets another limit";
 
 /// A mend of one of the file's nodes. Their ids are the same each time that the file is read.
 using Step = std::pair<int, std::string>;
@@ -25,9 +28,12 @@ using Step = std::pair<int, std::string>;
 using DeadEnds = std::map<Step, Remedy>;
 
 int original_id(const Problem& problem) { return problem.node != nullptr ? problem.node->original().id : -1; }
-bool is_of_our_making(const Problem& problem) {
-  return problem.node != nullptr && problem.node->derived_from != nullptr;
-}
+
+/// Where a node came from.
+struct Lineage {
+  const Step* maker = nullptr;  ///< Null for a node of the file, and for a plain copy of one.
+  int generation = 0;
+};
 
 /// One run of the loop, from the model as it was read.
 class Attempt {
@@ -68,6 +74,13 @@ class Attempt {
   }
 
  private:
+  bool is_of_our_making(const Problem& problem) { return lineage_[problem.node].maker != nullptr; }
+
+  bool is_to_be_mended(const Problem& problem) const {
+    return problem.finding.blocks() || std::ranges::count(options_.mended_risks, problem.rule->id) != 0 ||
+           (changed_ && problem.rule->id == kDeclarationRule);
+  }
+
   /// Returns whether it changed anything.
   bool round(bool may_patch) {
     analysis::Facts facts(*model_, options_.premises);
@@ -88,7 +101,7 @@ class Attempt {
       }
       Choice choice = choose(problem, *model_, facts, options_.allowed,
                              [&](const rules::Mend& mend) { return veto(problem, mend); });
-      if (!choice.patch || !may_patch || !problem.finding.blocks()) {
+      if (!choice.patch || !may_patch || !is_to_be_mended(problem)) {
         standing_.emplace_back(std::move(problem), std::move(choice.remedy));
         continue;
       }
@@ -107,7 +120,7 @@ class Attempt {
   }
 
   void remember(const Problem& problem) {
-    if (!problem.finding.blocks() || is_of_our_making(problem) || problem.rule->id == kValidityRule) return;
+    if (!is_to_be_mended(problem) || is_of_our_making(problem) || problem.rule->id == kValidityRule) return;
     if (!seen_keys_.emplace(problem.finding.title, original_id(problem)).second) return;
     seen_.push_back({problem.rule, problem.node, problem.finding});
   }
@@ -116,31 +129,40 @@ class Attempt {
     if (const auto found = dead_ends_.find({original_id(problem), mend.summary}); found != dead_ends_.end())
       return found->second;
     const bool repeats = tried_.contains({problem.node, problem.finding.title, mend.summary});
-    if (repeats || generations_[problem.node] > kMostGenerations)
+    if (repeats || lineage_[problem.node].generation > kMostGenerations)
       return Remedy{Status::Unavailable, "its other forms have the same fault"};
     return std::nullopt;
   }
 
   void queue(const Problem& problem, Choice choice) {
-    for (const ir::Node* node : choice.patch->nodes) generations_[node] = generations_[problem.node] + 1;
+    const ir::Graph made{.nodes = choice.patch->nodes};
     if (!rewriter_.add(std::move(*choice.patch))) return;
+    const Step& step = steps_.emplace_back(original_id(problem), choice.remedy.summary);
+    const int generation = lineage_[problem.node].generation + 1;
+    ir::walk(made, [&](const ir::Node& node) {
+      const int original = node.original().id;
+      if (original == step.first) {
+        lineage_[&node] = {&step, generation};
+      } else {  // A copy from a body is as much ours as what it copies, and nesting is no going round.
+        lineage_[&node] = latest_[original];
+      }
+    });
+    if (!made.nodes.empty()) latest_[step.first] = {&step, generation};
     tried_.emplace(problem.node, problem.finding.title, choice.remedy.summary);
     liberties_.add(choice.remedy.safety);
-    applied_[original_id(problem)].push_back({problem.rule, std::move(choice.remedy)});
+    applied_[step.first].push_back({problem.rule, std::move(choice.remedy)});
   }
 
-  /// Marks the step that led to a problem that cannot be mended. Returns whether that is news.
+  /// Marks the step that led to a problem that cannot be mended. Returns whether there is one. It is the latest
+  /// step, so that the next attempt tries that node's other forms before it gives up what came earlier.
   bool regret(const Problem& problem, Remedy remedy) {
-    const bool blames_opset = !is_of_our_making(problem);
-    const auto& history = applied_[original_id(problem)];
-    std::vector<Step> steps = blames_opset ? opset_steps_ : std::vector<Step>{};
-    if (!blames_opset && !history.empty())
-      steps.emplace_back(original_id(problem), history.front().second.summary);
-    if (remedy.status != Status::NeedsAllow) {
-      remedy = {Status::Unavailable,
-                fmt::format("its other form meets another limit: {}", problem.finding.title)};
-    } else if (!steps.empty()) {
-      remedy.summary = fmt::format("{}, and {}", steps.front().second, remedy.summary);
+    const Step* maker = lineage_[problem.node].maker;
+    const std::vector<Step> steps = maker != nullptr ? std::vector{*maker} : opset_steps_;
+    const bool is_explained = remedy.summary.starts_with(kMeetsAnotherLimit);
+    if (remedy.status == Status::NeedsAllow) {
+      if (!steps.empty()) remedy.summary = fmt::format("{}, and {}", steps.front().second, remedy.summary);
+    } else if (!is_explained) {
+      remedy = {Status::Unavailable, fmt::format("{}: {}", kMeetsAnotherLimit, problem.finding.title)};
     }
     for (const Step& step : steps) dead_ends_.try_emplace(step, remedy);
     return !steps.empty();
@@ -173,7 +195,9 @@ class Attempt {
   std::set<std::pair<std::string, int>> seen_keys_;
   std::vector<std::pair<Problem, Remedy>> standing_;
   std::map<int, std::vector<Applied>> applied_;  // By original node.
-  std::unordered_map<const ir::Node*, int> generations_;
+  std::deque<Step> steps_;
+  std::unordered_map<const ir::Node*, Lineage> lineage_;
+  std::map<int, Lineage> latest_;  // By original node: that of the nodes last made for it.
   std::set<std::tuple<const ir::Node*, std::string, std::string>> tried_;
   std::vector<Step> folding_steps_, opset_steps_;  // Of the latest round that had any.
 };

@@ -15,6 +15,7 @@ struct Options {
   ir::Safety allowed;
   std::vector<std::string> ignored_rules;
   std::optional<fs::path> python;
+  std::vector<std::string> mended_risks;  ///< Rules whose risks are mended as blockers are.
 };
 
 /// What is wrong, and the first step that `repair` would take about it. It changes no graph and starts no

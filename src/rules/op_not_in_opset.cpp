@@ -20,7 +20,10 @@ void check(ir::Node& node, Report& report) {
                    fmt::format("this `{}` cannot be written in opset {}", node.op_type, report.model.opset));
   problem.cause(*reason);
   const int newest = std::max(report.target.release().opset, report.model.opset);
-  for (int opset = report.model.opset + 1; opset <= newest && !report.model.opset_is_capped; ++opset) {
+  // A model without standard ops has no opset to stay near, and every release reads this one.
+  constexpr int kWellTrodden = 13;
+  const int first = report.model.opset == 0 ? kWellTrodden : report.model.opset + 1;
+  for (int opset = first; opset <= newest && !report.model.opset_is_capped; ++opset) {
     if (why_invalid(opset)) continue;
     problem.mend(fmt::format("raises the opset to {}", opset), [opset](Builder& b) {
       b.edit_model([opset](ir::Model& model) { model.opset = std::max(model.opset, opset); });
