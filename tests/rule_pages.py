@@ -1,9 +1,10 @@
-"""Writes docs/rules/: a page for each rule, from its `doc`, its cases and its snapshot, and an index.
+"""Writes docs/rules/: a page for each rule, from its `doc`, its cases and its snapshot.
 
-Run it after a rule or its cases change: .venv/bin/python tests/rule_pages.py
+Run it after a rule or its cases change: .venv/bin/python tests/rule_pages.py [ID...]
 """
 
 import shlex
+import sys
 
 from cases import read_cases
 from harness import ROOT, report
@@ -42,27 +43,12 @@ def page(rule):
     return "\n\n".join(parts) + "\n"
 
 
-def index(rules):
-    rows = [f"| [{rule['id']}]({rule['id']}.md) | {cell(rule['summary'])} |" for rule in rules]
-    parts = [
-        "# Rules",
-        NOTICE,
-        "`trtmend rules` prints this list, `trtmend rules ID` describes one, and `--ignore ID` leaves one out.",
-        "\n".join(["| Rule | About |", "|---|---|", *rows]),
-    ]
-    return "\n\n".join(parts) + "\n"
-
-
-def pages():
-    """By file name."""
+def pages(ids=()):
+    """By path: those of the given rules, or of all."""
     rules = report("rules")["rules"]
-    return {"README.md": index(rules), **{f"{rule['id']}.md": page(rule) for rule in rules}}
+    return {FOLDER / f"{rule['id']}.md": page(rule) for rule in rules if not ids or rule["id"] in ids}
 
 
 if __name__ == "__main__":
-    fresh = pages()
-    FOLDER.mkdir(exist_ok=True)
-    for old in FOLDER.glob("*.md"):
-        old.unlink()
-    for name, text in fresh.items():
-        (FOLDER / name).write_text(text)
+    for path, text in pages(sys.argv[1:]).items():
+        path.write_text(text)
