@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "analysis/plugin.h"
 #include "onnx/read.h"
 #include "support/text.h"
 
@@ -12,7 +13,8 @@ namespace trtmend::api {
 using Proof = trtmend::verify::Proof;
 
 Proof verify(const VerifyRequest& request) {
-  const analysis::Premises premises{profile::parse_shape_flags(request.shapes, *onnx::read(request.original))};
+  const analysis::Premises premises{profile::parse_shape_flags(request.shapes, *onnx::read(request.original)),
+                                    analysis::parse_plugins(request.plugins)};
   return trtmend::verify::prove(request.original, request.candidate,
                                 {premises, request.inputs, request.python});
 }

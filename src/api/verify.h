@@ -12,6 +12,7 @@ struct VerifyRequest {
   profile::ShapeFlags shapes;
   std::vector<fs::path> inputs;
   std::optional<fs::path> python;
+  std::vector<std::string> plugins;
 };
 
 /// Whether two models compute the same.

@@ -11,6 +11,7 @@ void add_verify(const AddCommand& add) {
   command.option("original", request->original, "The model that is right", true);
   command.option("candidate", request->candidate, "The model to test against it", true);
   command.shape_options(request->shapes);
+  command.plugin_option(request->plugins);
   command.proof_options(request->inputs, request->python);
   command.run = [&command, request] {
     unwind_on_interrupt();

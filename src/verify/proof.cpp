@@ -47,7 +47,9 @@ Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& 
       .samples = samples_for(facts, options),
       .adapt = [&](const runner::Arrays& inputs) { return adapt_inputs(inputs, candidate); },
       .may_ask_reference = original.node_count() <= kFewNodes && original.source.size() < 1 << 20};
-  return run(trial, options);
+  const Proof proof = run(trial, options);
+  if (proof.status != Status::Impossible) return proof;
+  return prove_around_plugins(original, facts, candidate, options).value_or(proof);
 }
 
 }  // namespace
@@ -68,7 +70,7 @@ Proof prove_edits(const fs::path& original_file, ir::Model& edited, const fs::pa
   if (whole.status != Status::Impossible && !(only_values_differ && amplifies_rounding(*original)))
     return whole;
   Proof regions = prove_regions(*original, facts, edited, options);
-  if (regions.status == Status::Impossible) return whole;
+  if (regions.status == Status::Impossible && !regions.by_region) return whole;
   if (regions.status == Status::Passed) {
     regions.reason = only_values_differ ? "the whole model magnifies rounding: " + whole.reason : whole.reason;
   }

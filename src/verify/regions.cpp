@@ -3,16 +3,19 @@
 // original's.
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "profile/legal_sizes.h"
 #include "rewrite/extract.h"
+#include "support/text.h"
 #include "verify/trial.h"
 
 namespace trtmend::verify {
 namespace {
 
 using runner::Arrays;
+using IsCut = std::function<bool(const ir::Value&)>;
 using ValuesByName = std::unordered_map<std::string_view, ir::Value*>;
 
 ValuesByName named_values(const ir::Model& model) {
@@ -104,66 +107,181 @@ Arrays only(const Arrays& arrays, const rewrite::Extract& part) {
   return kept;
 }
 
+/// Two models, and the values that they share.
+class Pair {
+ public:
+  Pair(ir::Model& original, const analysis::Facts& facts, ir::Model& edited, const Options& options)
+      : original_(original),
+        edited_(edited),
+        facts_(facts),
+        edited_facts_(edited, options.premises),
+        options_(options),
+        before_(named_values(original)),
+        after_(named_values(edited)) {}
+
+  bool is_shared(const ir::Value& value) const {
+    const auto old_value = before_.find(value.name);
+    const auto new_value = after_.find(value.name);
+    return value.name_is_fixed && old_value != before_.end() && new_value != after_.end() &&
+           facts_[*old_value->second].container == ir::Container::Tensor &&
+           are_alike(*old_value->second, *new_value->second);
+  }
+  bool are_alike(const ir::Value& old_value, const ir::Value& new_value) const {
+    return facts_[old_value].type == edited_facts_[new_value].type;
+  }
+  // Of a shared value.
+  ir::Value* before(const ir::Value& value) const { return before_.at(value.name); }
+  ir::Value* after(const ir::Value& value) const { return after_.at(value.name); }
+
+  void add(ir::Value* old_value, ir::Value* new_value) {
+    old_outputs_.push_back(old_value);
+    new_outputs_.push_back(new_value);
+  }
+
+  /// Compares the values that were added, each computed from the nearest cuts.
+  Proof compare(const IsCut& is_cut) {
+    if (old_outputs_.empty()) return {.reason = "no region can be compared"};
+    const rewrite::Extract old_part = rewrite::extract(original_, facts_, old_outputs_, is_cut);
+    const rewrite::Extract new_part = rewrite::extract(edited_, edited_facts_, new_outputs_, is_cut);
+    name_ports(original_, old_part, old_outputs_);
+    name_ports(edited_, new_part, new_outputs_);
+    std::vector<ir::Value*> cuts = old_part.cuts;
+    for (const ir::Value* cut : new_part.cuts) {
+      if (!is_shared(*cut)) return {.reason = "the inputs have changed"};
+      if (std::ranges::count(cuts, before_.at(cut->name)) == 0) cuts.push_back(before_.at(cut->name));
+    }
+
+    const TemporaryFolder scratch;
+    CutValues values(original_, facts_, cuts, options_, scratch.path() / "probe.onnx");
+    Arrays latest;
+    Trial trial{.original = runnable_file(original_, *old_part.graph, {}, scratch.path() / "original.onnx"),
+                .candidate = runnable_file(edited_, *new_part.graph, {}, scratch.path() / "candidate.onnx"),
+                .adapt = [&](const Arrays&) { return only(latest, new_part); }};
+    if (values.runs()) {
+      for (const Sample& sample : samples_for(facts_, options_)) {
+        trial.samples.emplace_back([&, sample](Filling filling) {
+          const auto inputs = sample(filling);
+          return inputs ? std::optional(only(latest = values.computed_from(*inputs), old_part)) : std::nullopt;
+        });
+      }
+    } else {
+      for (const sym::Assignment& sizes : profile::sample_sizes(facts_)) {
+        trial.samples.emplace_back(
+            [&, sizes](Filling filling) { return only(latest = values.made_up(sizes, filling), old_part); });
+      }
+    }
+    Proof proof = run(trial, options_);
+    proof.by_region = proof.status != Proof::Status::Impossible;
+    return proof;
+  }
+
+ private:
+  ir::Model& original_;
+  ir::Model& edited_;
+  const analysis::Facts& facts_;
+  const analysis::Facts edited_facts_;
+  const Options& options_;
+  const ValuesByName before_, after_;
+  std::vector<ir::Value*> old_outputs_, new_outputs_;
+};
+
+/// By value id: a node that fails on every input, if the value needs one that lies after the nearest cuts.
+std::vector<const ir::Node*> broken_nodes_behind(const analysis::Facts& facts, const IsCut& is_cut) {
+  std::set<const ir::Node*> broken;
+  for (const analysis::Requirement& each : facts.requirements()) {
+    if (each.always_runs && each.is_refuted()) broken.insert(each.node);
+  }
+  std::vector<const ir::Node*> behind(facts.model().value_count());
+  if (broken.empty()) return behind;
+  for (const ir::Node* node : facts.model().graph.nodes) {
+    const ir::Node* culprit = broken.contains(node) ? node : nullptr;
+    for (const ir::Value* input : ir::values_read(*node)) {
+      if (behind[input->id] != nullptr && !is_cut(*input)) culprit = behind[input->id];
+    }
+    for (const ir::Value* output : node->outputs) {
+      if (output != nullptr) behind[output->id] = culprit;
+    }
+  }
+  return behind;
+}
+
+bool comes_from_plugin(const ir::Value& value) {
+  return value.producer != nullptr && value.producer->op == ir::Op::Other;
+}
+
+bool is_same_plugin(const ir::Node& a, const ir::Node& b) {
+  const auto name = [](const ir::Value* value) { return value != nullptr ? value->name : ""; };
+  return a.op_type == b.op_type && a.inputs.size() == b.inputs.size() &&
+         std::ranges::equal(a.outputs, b.outputs, {}, name, name) &&
+         std::ranges::equal(a.attributes, b.attributes, {}, &ir::Attribute::source, &ir::Attribute::source);
+}
+
 }  // namespace
 
 Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model& edited,
                     const Options& options) {
-  const ValuesByName before = named_values(original);
-  const ValuesByName after = named_values(edited);
-  const analysis::Facts edited_facts(edited, options.premises);
-  const auto is_shared = [&](const ir::Value& value) {
-    const auto old_value = before.find(value.name);
-    const auto new_value = after.find(value.name);
-    return value.name_is_fixed && old_value != before.end() && new_value != after.end() &&
-           facts[*old_value->second].container == ir::Container::Tensor &&
-           facts[*old_value->second].type == edited_facts[*new_value->second].type;
-  };
+  Pair pair(original, facts, edited, options);
   const auto is_cut = [&](const ir::Value& value) {
-    return is_shared(value) && facts[*before.at(value.name)].level > analysis::Level::Constant;
+    return pair.is_shared(value) && facts[*pair.before(value)].level > analysis::Level::Constant;
   };
-
-  std::vector<ir::Value*> old_outputs, new_outputs;
+  const std::vector<const ir::Node*> broken_behind = broken_nodes_behind(facts, is_cut);
+  const ir::Node* broken = nullptr;
   for (const ir::Node* node : edited.graph.nodes) {
     for (ir::Value* output : node->outputs) {
-      if (output == nullptr || !has_changed(*node)) continue;
-      if (output->is_output && !is_shared(*output)) return {.reason = "the outputs have changed"};
-      if (!is_shared(*output)) continue;
-      new_outputs.push_back(output);
-      old_outputs.push_back(before.at(output->name));
+      if (output == nullptr || !has_changed(*node) || node->op == ir::Op::Other) continue;
+      if (output->is_output && !pair.is_shared(*output)) return {.reason = "the outputs have changed"};
+      if (!pair.is_shared(*output)) continue;
+      const ir::Node* culprit = broken_behind[pair.before(*output)->id];
+      if (culprit == nullptr) pair.add(pair.before(*output), output);
+      if (broken == nullptr) broken = culprit;
     }
   }
-  if (old_outputs.empty()) return {.reason = "no region can be compared"};
-  const rewrite::Extract old_part = rewrite::extract(original, facts, old_outputs, is_cut);
-  const rewrite::Extract new_part = rewrite::extract(edited, edited_facts, new_outputs, is_cut);
-  name_ports(original, old_part, old_outputs);
-  name_ports(edited, new_part, new_outputs);
-  std::vector<ir::Value*> cuts = old_part.cuts;
-  for (const ir::Value* cut : new_part.cuts) {
-    if (!is_shared(*cut)) return {.reason = "the inputs have changed"};
-    if (std::ranges::count(cuts, before.at(cut->name)) == 0) cuts.push_back(before.at(cut->name));
-  }
-
-  const TemporaryFolder scratch;
-  CutValues values(original, facts, cuts, options, scratch.path() / "probe.onnx");
-  Arrays latest;
-  Trial trial{.original = runnable_file(original, *old_part.graph, {}, scratch.path() / "original.onnx"),
-              .candidate = runnable_file(edited, *new_part.graph, {}, scratch.path() / "candidate.onnx"),
-              .adapt = [&](const Arrays&) { return only(latest, new_part); }};
-  if (values.runs()) {
-    for (const Sample& sample : samples_for(facts, options)) {
-      trial.samples.emplace_back([&, sample](Filling filling) {
-        const auto inputs = sample(filling);
-        return inputs ? std::optional(only(latest = values.computed_from(*inputs), old_part)) : std::nullopt;
-      });
-    }
-  } else {
-    for (const sym::Assignment& sizes : profile::sample_sizes(facts)) {
-      trial.samples.emplace_back(
-          [&, sizes](Filling filling) { return only(latest = values.made_up(sizes, filling), old_part); });
-    }
-  }
-  Proof proof = run(trial, options);
+  Proof proof = pair.compare(is_cut);
+  if (broken == nullptr || proof.status == Proof::Status::Failed) return proof;
   proof.by_region = true;
+  proof.reason = fmt::format("the original cannot run at {}, so there is nothing to compare its repair with{}",
+                             code(broken->label()),
+                             proof.status == Proof::Status::Passed ? "; the other changed regions agree" : "");
+  proof.status = Proof::Status::Impossible;
+  return proof;
+}
+
+std::optional<Proof> prove_around_plugins(ir::Model& original, const analysis::Facts& facts,
+                                          ir::Model& candidate, const Options& options) {
+  if (std::ranges::count(original.graph.nodes, ir::Op::Other, &ir::Node::op) == 0) return std::nullopt;
+  Pair pair(original, facts, candidate, options);
+  const auto match = [&](ir::Value* old_value, ir::Value* new_value) {
+    if (old_value == nullptr || new_value == nullptr) return old_value == new_value;
+    if (comes_from_plugin(*old_value) || comes_from_plugin(*new_value))
+      return old_value->name == new_value->name;
+    pair.add(old_value, new_value);
+    return pair.are_alike(*old_value, *new_value);
+  };
+  bool matches = std::ranges::equal(original.graph.outputs, candidate.graph.outputs, match, &ir::Port::value,
+                                    &ir::Port::value);
+  for (const ir::Node* node : original.graph.nodes) {
+    if (node->op != ir::Op::Other || node->output() == nullptr) continue;
+    const ir::Node* twin = pair.is_shared(*node->output()) ? pair.after(*node->output())->producer : nullptr;
+    matches = matches && twin != nullptr && is_same_plugin(*node, *twin) &&
+              std::ranges::equal(node->inputs, twin->inputs, match);
+  }
+  if (!matches)
+    return Proof{.reason =
+                     "ONNX Runtime cannot run plugins, and the two models differ in their plugins or outputs"};
+  for (const ir::Node* node : original.graph.nodes) {
+    for (const ir::Value* output : node->outputs) {
+      if (output == nullptr || !comes_from_plugin(*output) || output->uses.empty() || facts[*output].shape)
+        continue;
+      return Proof{.reason = fmt::format(
+                       "ONNX Runtime cannot run the plugin {}; say what it gives, as in --plugin {}=in0",
+                       code(node->op_type), shell_word(node->op_type))};
+    }
+  }
+  Proof proof = pair.compare(comes_from_plugin);
+  if (proof.status == Proof::Status::Passed)
+    proof.reason =
+        "ONNX Runtime cannot run plugins: both models were given the same made-up results for them, and "
+        "the plugins' inputs were compared along with the outputs";
   return proof;
 }
 

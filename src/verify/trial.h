@@ -34,4 +34,9 @@ Proof run(const Trial& trial, const Options& options);
 Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model& edited,
                     const Options& options);
 
+/// Compares all but the plugins, which must be the same in both: their results are made up, and their inputs
+/// compared. Nothing if the original has none.
+std::optional<Proof> prove_around_plugins(ir::Model& original, const analysis::Facts& facts,
+                                          ir::Model& candidate, const Options& options);
+
 }  // namespace trtmend::verify
