@@ -24,6 +24,7 @@ class Case:
     opset: int
     expect: str
     text: str
+    fields: dict
 
     def __str__(self):
         return f"{self.file.stem}: {self.name}"
@@ -33,6 +34,15 @@ class Case:
         """Without what only `fix` takes."""
         return shlex.split(re.sub(r"--allow[ =]\S+", "", shlex.join(self.args)))
 
+    @property
+    def shape_flags(self):
+        return re.findall(r"--(?:min|opt|max)Shapes=\S+", re.sub(r"Shapes ", "Shapes=", " ".join(self.args)))
+
+    @property
+    def target(self):
+        named = re.search(r"(?:--target|-t)[ =](\S+)", " ".join(self.args))
+        return named and named[1]
+
     def save(self, folder):
         return save(folder / "model.onnx", self.text, self.opset)
 
@@ -41,8 +51,9 @@ def read_cases(file):
     for block in re.split(r"^(?=# case:)", file.read_text(), flags=re.MULTILINE)[1:]:
         fields = dict(re.findall(r"^# (\w+): (.*)$", block, flags=re.MULTILINE))
         text = re.sub(r"^#.*\n", "", block, flags=re.MULTILINE)
-        args = shlex.split(fields["args"])
-        yield Case(file, fields["case"], args, int(fields.get("opset", 17)), fields.get("expect", "mended"), text)
+        args = shlex.split(fields.get("args", ""))
+        opset, expect = int(fields.get("opset", 17)), fields.get("expect", "mended")
+        yield Case(file, fields["case"], args, opset, expect, text, fields)
 
 
 def cases_in(folder):

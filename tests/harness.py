@@ -19,9 +19,9 @@ def trtmend(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, errors="replace", env=ENVIRONMENT, **options)
 
 
-def report(*arguments):
+def report(*arguments, **options):
     """The JSON result of a command, with its exit status added."""
-    done = trtmend(*arguments, "--format", "json")
+    done = trtmend(*arguments, "--format", "json", **options)
     assert done.stdout, done.stderr
     return {**json.loads(done.stdout), "status": done.returncode}
 

@@ -4,17 +4,21 @@ TRTMEND_TENSORRT names the Python module to use. As a program: rtx.py MODEL [--m
 """
 
 import functools
+import hashlib
 import importlib
 import importlib.util
+import json
 import os
 import re
 import signal
 import sys
 import tempfile
 import traceback
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from pathlib import Path
 
 TIME_LIMIT_SECONDS = 300
+VERDICTS = Path(__file__).parent.parent / "build" / "verdicts"
 # The dump of a failing node, and the search for a GPU.
 NOISE = re.compile(r"\[E\] ModelImporter.cpp|catchCudaError")
 
@@ -70,6 +74,20 @@ def build(model, flags=()):
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         log.seek(0)
         return Verdict(status, log.read().decode(errors="replace"))
+
+
+def build_once(model, flags=()):
+    """Like `build`, but a release is asked about the same bytes only once."""
+    digest = hashlib.sha1(model.read_bytes() + " ".join(flags).encode()).hexdigest()
+    stored = VERDICTS / library().__version__ / f"{digest}.json"
+    if stored.exists():
+        return Verdict(*json.loads(stored.read_text()))
+    verdict = build(model, flags)
+    stored.parent.mkdir(parents=True, exist_ok=True)
+    draft = stored.with_suffix(f".{os.getpid()}")
+    draft.write_text(json.dumps(astuple(verdict)))
+    draft.replace(stored)
+    return verdict
 
 
 def complain(text):
