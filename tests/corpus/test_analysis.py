@@ -25,6 +25,9 @@ def test_round_trip(model, tmp_path):
 def expose_shapes(graph, claims):
     """Makes `graph` compute the shape of each value in it, and in its bodies. Returns {value: its shape's name}."""
     exposed = {}
+    for output in graph.output:  # Exporters declare wrong shapes, and ONNX Runtime would believe them.
+        if output.type.HasField("tensor_type"):
+            output.type.tensor_type.ClearField("shape")
     for node in list(graph.node):
         for name in node.output:
             if name in claims and (claims[name]["rank"] >= 0 or graph.name == "main"):
