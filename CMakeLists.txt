@@ -2,22 +2,26 @@ cmake_minimum_required(VERSION 3.22)
 project(trtmend VERSION 0.1.0 LANGUAGES CXX)
 
 option(TRTMEND_TESTS "Build the tests and the developers' tools" OFF)
+include(CMakeDependentOption)
+cmake_dependent_option(TRTMEND_STATIC "Link every library into the program" ON "NOT TRTMEND_TESTS" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-ffunction-sections -fdata-sections)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-fsigned-char -ffp-contract=off)  # For the same results as on x86-64, where the tests run.
+endif()
 
-find_package(fmt REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
+include(cmake/Libraries.cmake)
 include(cmake/Onnx.cmake)
 
-# The program carries its Python worker as text, so that one file is the whole tool.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/runner/ort_worker.py)
-file(READ src/runner/ort_worker.py ort_worker)
-file(CONFIGURE OUTPUT generated/ort_worker.inc CONTENT "R\"python(@ort_worker@)python\"\n" @ONLY)
+# The program carries its Python workers as text, so that one file is the whole tool.
+foreach(worker ort_worker trt_worker)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/runner/${worker}.py)
+  file(READ src/runner/${worker}.py source)
+  file(CONFIGURE OUTPUT generated/${worker}.inc CONTENT "R\"python(@source@)python\"\n" @ONLY)
+endforeach()
 
 # Each file in rules/ and forms/ defines one object of its own name, so adding the file is all it takes.
 foreach(catalogue rules forms)
@@ -35,14 +39,12 @@ target_compile_options(trtmend_core PUBLIC -Wall -Wextra -Wno-missing-field-init
 target_precompile_headers(trtmend_core PRIVATE
   <fmt/format.h> <fmt/ranges.h> <algorithm> <deque> <filesystem> <functional> <map> <memory> <numeric> <optional>
   <ranges> <set> <span> <string> <unordered_map> <unordered_set> <utility> <variant> <vector>)
-target_link_libraries(trtmend_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json onnx ${RE2_LIBRARY})
+target_link_libraries(trtmend_core PUBLIC onnx libraries)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(trtmend ${cli_sources})
 target_compile_definitions(trtmend PRIVATE TRTMEND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(trtmend PRIVATE trtmend_core CLI11::CLI11)
-# Loading libstdc++ would be a good part of a small model's `check`.
-target_link_options(trtmend PRIVATE -static-libstdc++ -static-libgcc)
 
 if(SKBUILD)
   install(TARGETS trtmend DESTINATION "${SKBUILD_SCRIPTS_DIR}")

@@ -21,7 +21,7 @@ def trtmend(*arguments, **options):
 
 def report(*arguments, **options):
     """The JSON result of a command, with its exit status added."""
-    done = trtmend(*arguments, "--format", "json", **options)
+    done = trtmend(arguments[0], "--format", "json", *arguments[1:], **options)
     assert done.stdout, done.stderr
     return {**json.loads(done.stdout), "status": done.returncode}
 

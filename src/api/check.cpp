@@ -54,17 +54,22 @@ CheckResult check(const ModelRequest& request) {
   return result;
 }
 
-std::string to_text(const CheckResult& result, diag::Style style) {
+std::string verdict(const CheckResult& result, diag::Style style) {
   using Tone = diag::Style::Tone;
-  std::string text = fmt::format("Checked {}\n\n", headline(result.request));
-  for (const diag::Finding& finding : result.findings)
-    text += to_text(finding, fix_command(result.request), style) + "\n";
+  std::string text;
   if (result.oldest)
     text += fmt::format("The oldest release that takes it as it is: {}.\n", result.oldest->title());
   const std::string counts = diag::tally(result.findings);
   if (result.blocks()) return text + style.paint(Tone::Bad, "Blocked") + fmt::format(": {}.\n", counts);
   return text + style.paint(Tone::Good, "Nothing blocks") +
          fmt::format(": it is predicted to build{}.\n", counts.empty() ? "" : ", with " + counts);
+}
+
+std::string to_text(const CheckResult& result, diag::Style style) {
+  std::string text = fmt::format("Checked {}\n\n", headline(result.request));
+  for (const diag::Finding& finding : result.findings)
+    text += to_text(finding, fix_command(result.request), style) + "\n";
+  return text + verdict(result, style);
 }
 
 std::string to_json(const CheckResult& result) {

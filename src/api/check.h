@@ -17,6 +17,8 @@ struct CheckResult {
 /// What will fail, or be computed wrongly, on the target.
 CheckResult check(const ModelRequest& request);
 
+/// The lines that end the text.
+std::string verdict(const CheckResult& result, diag::Style style);
 std::string to_text(const CheckResult& result, diag::Style style);
 std::string to_json(const CheckResult& result);
 

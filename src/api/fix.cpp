@@ -15,15 +15,23 @@ using Proof = trtmend::verify::Proof;
 
 bool FixResult::blocks() const { return std::ranges::any_of(findings, &diag::Finding::blocks); }
 
-FixResult fix(const FixRequest& request) {
-  auto first = onnx::read(request.model);
-  repair::Options options = repair_options(request, *first);
+repair::Options fix_options(const FixRequest& request, const ir::Model& model) {
+  repair::Options options = repair_options(request, model);
   for (const std::string& names : request.allow) options.allowed.add(ir::parse_safety(names));
   for (const std::string& list : request.mend) {
     for (const std::string_view id : split(list, ',')) options.mended_risks.push_back(known_rule(id));
   }
-  const fs::path path =
-      request.output.empty() ? fs::path(request.model).replace_extension(".trt.onnx") : request.output;
+  return options;
+}
+
+fs::path output_path(const FixRequest& request) {
+  return request.output.empty() ? fs::path(request.model).replace_extension(".trt.onnx") : request.output;
+}
+
+FixResult fix(const FixRequest& request) {
+  auto first = onnx::read(request.model);
+  const repair::Options options = fix_options(request, *first);
+  const fs::path path = output_path(request);
   onnx::Output output(path, *first);
 
   repair::Repaired repaired =
@@ -41,11 +49,9 @@ FixResult fix(const FixRequest& request) {
   return result;
 }
 
-std::string to_text(const FixResult& result, diag::Style style) {
+std::string verdict(const FixResult& result, diag::Style style) {
   using Tone = diag::Style::Tone;
-  std::string text = fmt::format("Fixing {}\n\n", headline(result.request));
-  for (const diag::Finding& finding : result.findings)
-    text += to_text(finding, fix_command(result.request), style) + "\n";
+  std::string text;
   if (result.opset_after != result.opset_before)
     text += fmt::format("The opset goes from {} to {}.\n", result.opset_before, result.opset_after);
   if (result.proof) text += to_text(*result.proof, style);
@@ -57,6 +63,13 @@ std::string to_text(const FixResult& result, diag::Style style) {
     return text + style.paint(Tone::Bad, "still blocked") +
            fmt::format(" by {}.\n", diag::tally(result.findings));
   return text + style.paint(Tone::Good, "nothing blocks") + ", so it is predicted to build.\n";
+}
+
+std::string to_text(const FixResult& result, diag::Style style) {
+  std::string text = fmt::format("Fixing {}\n\n", headline(result.request));
+  for (const diag::Finding& finding : result.findings)
+    text += to_text(finding, fix_command(result.request), style) + "\n";
+  return text + verdict(result, style);
 }
 
 std::string to_json(const FixResult& result) {

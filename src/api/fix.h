@@ -25,9 +25,14 @@ struct FixResult {
   bool blocks() const;
 };
 
+repair::Options fix_options(const FixRequest& request, const ir::Model& model);
+fs::path output_path(const FixRequest& request);
+
 /// Writes a model with whatever could be mended. The output appears whole or not at all.
 FixResult fix(const FixRequest& request);
 
+/// The lines that end the text.
+std::string verdict(const FixResult& result, diag::Style style);
 std::string to_text(const FixResult& result, diag::Style style);
 std::string to_json(const FixResult& result);
 

@@ -85,22 +85,27 @@ std::string finding_lines(const Survey::Shared& shared, diag::Style style) {
                      printable(finding.title), style.paint(Tone::Margin, "="), details);
 }
 
-std::string verdict_lines(const std::vector<Survey::Release>& releases, diag::Style style) {
-  std::map<std::pair<Verdict, std::string>, std::vector<Target>> groups;
+std::string verdict_lines(const std::vector<Survey::Row>& rows, diag::Style style) {
   size_t width = 0;
-  for (const Survey::Release& release : releases) {
-    std::string words = in_words(release.verdict, release.allow);
-    width = std::max(width, words.size());
-    groups[{release.verdict, std::move(words)}].push_back(release.target);
-  }
+  for (const Survey::Row& row : rows) width = std::max(width, row.words.size());
   std::string text;
-  for (const auto& [key, targets] : groups)
-    text += fmt::format("  {}  {}\n", style.paint(tone_of(key.first), fmt::format("{:<{}}", key.second, width)),
-                        ranges_of(targets));
+  for (const auto& [verdict, words, releases] : rows)
+    text +=
+        fmt::format("  {}  {}\n", style.paint(tone_of(verdict), fmt::format("{:<{}}", words, width)), releases);
   return text;
 }
 
 }  // namespace
+
+std::vector<Survey::Row> Survey::rows() const {
+  std::map<std::pair<Verdict, std::string>, std::vector<Target>> groups;
+  for (const Release& release : releases)
+    groups[{release.verdict, in_words(release.verdict, release.allow)}].push_back(release.target);
+  std::vector<Row> rows;
+  rows.reserve(groups.size());
+  for (const auto& [key, targets] : groups) rows.push_back({key.first, key.second, ranges_of(targets)});
+  return rows;
+}
 
 bool Survey::blocks() const { return std::ranges::any_of(findings, &diag::Finding::blocks, &Shared::finding); }
 
@@ -132,7 +137,7 @@ std::string to_text(const Survey& survey, diag::Style style) {
   std::string text = fmt::format("Checked {} for every release\n\n", printable(survey.request.model.string()));
   for (const Survey::Shared& shared : survey.findings) text += finding_lines(shared, style);
   if (!survey.findings.empty()) text += "\n";
-  return text + "It is predicted to build:\n" + verdict_lines(survey.releases, style);
+  return text + "It is predicted to build:\n" + verdict_lines(survey.rows(), style);
 }
 
 std::string to_json(const Survey& survey) {

@@ -25,6 +25,13 @@ struct Survey {
   std::vector<Release> releases;
   std::vector<Shared> findings;
 
+  /// The releases that share a verdict, in words.
+  struct Row {
+    Verdict verdict;
+    std::string words, releases;
+  };
+  std::vector<Row> rows() const;
+
   /// On any release.
   bool blocks() const;
 };

@@ -1,10 +1,6 @@
-// The options that several commands share, and printing.
+// The options that several commands share.
 
 #include "cli/command.h"
-
-#include <cstdlib>
-
-#include "support/error.h"
 
 namespace trtmend::cli {
 
@@ -22,6 +18,10 @@ void Command::plugin_option(std::vector<std::string>& plugins) {
 
 void Command::model_options(api::ModelRequest& request) {
   option("model", request.model, "An ONNX model", true);
+  target_options(request);
+}
+
+void Command::target_options(api::ModelRequest& request) {
   option("-t,--target", request.target,
          "A release (8.6, 10.3.0, rtx-1.4) or a platform (jetpack-5.1.2); the newest by default");
   shape_options(request.shapes);
@@ -32,16 +32,6 @@ void Command::model_options(api::ModelRequest& request) {
 void Command::proof_options(std::vector<fs::path>& inputs, std::optional<fs::path>& python) {
   option("--inputs", inputs, "An .npz file with an array for each input, to compare on; may be repeated");
   option("--python", python, "A Python that has onnxruntime");
-}
-
-diag::Style Command::style() {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return {stdout_is_terminal() && (no_colour == nullptr || *no_colour == '\0')};
-}
-
-void Command::write(const std::string& text) {
-  fmt::print("{}", text);
-  if (std::fflush(stdout) != 0) fail("cannot write to standard output");
 }
 
 }  // namespace trtmend::cli

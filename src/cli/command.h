@@ -11,9 +11,22 @@ namespace CLI {
 class App;
 }
 
+namespace trtmend::api {
+struct FixRequest;
+}
+
 namespace trtmend::cli {
 
 enum Status { kClear = 0, kBlocked = 1, kTrouble = 2 };
+
+/// A result in each format, made only if it is asked for.
+struct Rendering {
+  std::function<std::string(diag::Style)> text;
+  std::function<std::string()> json, html, sarif;
+};
+
+/// To standard error.
+void complain(std::string_view message);
 
 class Command {
  public:
@@ -28,25 +41,36 @@ class Command {
 
   void shape_options(profile::ShapeFlags& shapes);
   void plugin_option(std::vector<std::string>& plugins);
+  void target_options(api::ModelRequest& request);
   void model_options(api::ModelRequest& request);
+  void fix_options(api::FixRequest& request);
   void proof_options(std::vector<fs::path>& inputs, std::optional<fs::path>& python);
 
-  /// Prints a result in the format that was asked for.
+  void offer_html_and_sarif() { formats_.insert(formats_.end(), {"html", "sarif"}); }
+
+  /// Prints a result in the format that was asked for, and writes the reports.
+  void print(const Rendering& rendering) const;
   template <class Result>
   void print(const Result& result, std::string (*text)(const Result&, diag::Style),
              std::string (*json)(const Result&)) const {
-    write(format_ == "json" ? json(result) : text(result, style()));
+    print({[&](diag::Style style) { return text(result, style); }, [&] { return json(result); }});
   }
 
+  std::string name() const;
+  /// The long ones.
+  std::vector<std::string> flags() const;
   bool was_chosen() const;
+  /// Fails now, not after the work, if a report could not be written.
+  void check_reports() const;
   std::function<Status()> run;
 
  private:
-  static diag::Style style();
-  static void write(const std::string& text);
+  std::vector<std::string> positional_arguments() const;
 
   CLI::App& app_;
+  std::vector<std::string> formats_{"text", "json"};
   std::string format_ = "text";
+  std::vector<fs::path> reports_;
 };
 
 /// Makes a command that lasts as long as the program.
@@ -56,6 +80,8 @@ using AddCommand =
 void add_check(const AddCommand& add);
 void add_fix(const AddCommand& add);
 void add_verify(const AddCommand& add);
+void add_reduce(const AddCommand& add);
+void add_build(const AddCommand& add);
 void add_targets(const AddCommand& add);
 void add_rules(const AddCommand& add);
 void add_explain(const AddCommand& add);

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <deque>
 
-#include "cli/command.h"
+#include "cli/completion.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -13,7 +13,9 @@ Command::Command(CLI::App& program, const std::string& name, const std::string& 
                  const std::string& example)
     : app_(*program.add_subcommand(name, summary)) {
   app_.footer("Example:\n  " + example);
-  choice("--format", format_, {"text", "json"}, "How to print the result");
+  app_.add_option("--format", format_, "How to print the result")
+      ->transform(CLI::IsMember(&formats_, CLI::ignore_case));
+  option("--report", reports_, "Also write the result to this file, in the format that its name ends in");
 }
 
 template <class T>
@@ -40,7 +42,42 @@ void Command::choice(const std::string& names, std::string& into, const std::vec
 
 bool Command::was_chosen() const { return app_.parsed(); }
 
+std::string Command::name() const { return app_.get_name(); }
+
+std::vector<std::string> Command::flags() const {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : app_.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  return flags;
+}
+
+std::vector<std::string> Command::positional_arguments() const {
+  std::vector<std::string> words;
+  for (const CLI::Option* option : app_.get_options()) {
+    if (option->get_positional()) words.insert(words.end(), option->results().begin(), option->results().end());
+  }
+  return words;
+}
+
 namespace {
+
+/// What to say of a word that is no command, or no flag of the chosen one.
+std::optional<std::string> describe_slip(const std::vector<std::string>& unknown,
+                                         const std::deque<Command>& commands) {
+  if (unknown.empty()) return std::nullopt;
+  const auto chosen = std::ranges::find_if(commands, &Command::was_chosen);
+  std::vector<std::string> names;
+  if (chosen != commands.end())
+    names = chosen->flags();
+  else
+    std::ranges::transform(commands, std::back_inserter(names), &Command::name);
+  const std::string typed = unknown.front().substr(0, unknown.front().find('='));
+  const std::vector<std::string_view> candidates(names.begin(), names.end());
+  const auto guess = nearest(typed, candidates);
+  if (!guess) return std::nullopt;
+  return fmt::format("{} is unknown; did you mean {}?", code(typed), *guess);
+}
 
 Status run(int argc, char** argv) {
   CLI::App program(
@@ -58,18 +95,35 @@ Status run(int argc, char** argv) {
   add_check(add);
   add_fix(add);
   add_verify(add);
+  add_explain(add);
+  add_reduce(add);
+  add_build(add);
   add_targets(add);
   add_rules(add);
-  add_explain(add);
+  std::string shell;
+  program.add_subcommand("completion", "Print a shell's completion script")
+      ->footer("Example:\n  source <(trtmend completion bash)")
+      ->add_option("shell", shell)
+      ->required()
+      ->check(CLI::IsMember({"bash", "zsh", "fish"}));
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() != 0) fail("{}; see --help", error.what());
+    if (error.get_exit_code() != 0)
+      fail("{}", describe_slip(program.remaining(true), commands)
+                     .value_or(fmt::format("{}; see --help", error.what())));
     program.exit(error);
     return kClear;
   }
   const auto chosen = std::ranges::find_if(commands, &Command::was_chosen);
-  if (chosen != commands.end()) return chosen->run();
+  if (chosen != commands.end()) {
+    chosen->check_reports();
+    return chosen->run();
+  }
+  if (!shell.empty()) {
+    fmt::print("{}", completion_script(shell, commands));
+    return kClear;
+  }
   fmt::print(stderr, "{}", program.help());
   return kTrouble;
 }
@@ -85,7 +139,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::fputs("trtmend: error: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    std::fputs(("trtmend: error: " + trtmend::printable(error.what()) + "\n").c_str(), stderr);
+    trtmend::cli::complain(error.what());
   }
   return trtmend::cli::kTrouble;
 }

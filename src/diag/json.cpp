@@ -4,6 +4,14 @@
 
 namespace trtmend::diag {
 
+Json json_of(const ir::Origin& origin) {
+  return {{"file", origin.file},
+          {"line", origin.line},
+          {"function", origin.function},
+          {"code", origin.code},
+          {"module", origin.module}};
+}
+
 void to_json(Json& json, const Place& place) {
   json = {{"node", place.node}, {"op", place.op}, {"inside", place.inside}};
 }
@@ -12,7 +20,6 @@ void to_json(Json& json, const Finding& finding) {
   constexpr const char* kStatuses[] = {"unavailable", "available", "needs-allow", "applied"};
   std::vector<std::string> nodes;
   for (const Place& place : finding.places) nodes.push_back(place.node);
-  const ir::Origin& origin = finding.origin;
   const Remedy& remedy = finding.remedy;
   json = {
       {"rule", finding.rule},
@@ -20,12 +27,7 @@ void to_json(Json& json, const Finding& finding) {
       {"title", finding.title},
       {"nodes", nodes},
       {"places", finding.places},
-      {"origin",
-       {{"file", origin.file},
-        {"line", origin.line},
-        {"function", origin.function},
-        {"code", origin.code},
-        {"module", origin.module}}},
+      {"origin", json_of(finding.origin)},
       {"cause", finding.cause},
       {"path", finding.path},
       {"message", finding.message},

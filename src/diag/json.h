@@ -8,6 +8,7 @@ namespace trtmend::diag {
 
 using Json = nlohmann::ordered_json;
 
+Json json_of(const ir::Origin& origin);
 void to_json(Json& json, const Place& place);
 void to_json(Json& json, const Finding& finding);
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <thread>
 
+#include "runner/python.h"
 #include "support/text.h"
 
 namespace trtmend::runner {
@@ -15,12 +16,6 @@ using Json = nlohmann::json;
 constexpr const char* kWorkerSource =
 #include "ort_worker.inc"
     ;
-
-std::string choose_python(const std::optional<fs::path>& given) {
-  if (given) return given->string();
-  const fs::path beside = own_executable().parent_path() / "python3";
-  return fs::exists(beside) ? beside.string() : "python3";
-}
 
 /// Paths and names need not be UTF-8, so they travel as lists of bytes.
 Json as_bytes(std::string_view text) { return std::vector<uint8_t>(text.begin(), text.end()); }

@@ -96,6 +96,14 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
+void replace_file(const fs::path& path, std::string_view bytes) {
+  const TemporaryFolder folder(fs::absolute(path).parent_path());
+  OutputFile draft(folder.path() / path.filename());
+  draft.write(bytes);
+  draft.close();
+  fs::rename(folder.path() / path.filename(), path);
+}
+
 void unwind_on_interrupt() {
   struct sigaction action {};
   action.sa_handler = [](int signal) { pending_signal = signal; };

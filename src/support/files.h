@@ -48,6 +48,9 @@ class OutputFile {
   uint64_t size_ = 0;
 };
 
+/// Writes a small file whole or not at all.
+void replace_file(const fs::path& path, std::string_view bytes);
+
 /// A private folder that is removed with its contents, also when the process is interrupted.
 class TemporaryFolder {
  public:

@@ -1,0 +1,187 @@
+#include "api/build.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "onnx/output.h"
+#include "onnx/read.h"
+#include "onnx/write.h"
+#include "reduce/reduce.h"
+#include "search/way_round.h"
+#include "support/text.h"
+
+namespace trtmend::api {
+namespace {
+
+using reduce::Failure;
+using reduce::Specimen;
+using Proof = trtmend::verify::Proof;
+
+class Campaign {
+ public:
+  explicit Campaign(const BuildRequest& request)
+      : result_{request},
+        request_(result_.request),
+        source_(onnx::read(request.model)),
+        output_(result_.output = output_path(request), *source_),
+        shop_(request.builder, request.python) {
+    if (shop_.builder.writes_engine()) choose_engine_path();
+  }
+
+  BuildResult run() {
+    meet_builder();
+    mend();
+    while (!result_.built && !result_.reproducer) attempt();
+    output_.draft(*onnx::read(current_));
+    output_.publish();
+    result_.builds = shop_.bench.builds();
+    return std::move(result_);
+  }
+
+ private:
+  bool is_remote() const { return !shop_.builder.ssh().empty(); }
+
+  void choose_engine_path() {
+    const fs::path beside =
+        fs::path(request_.output.empty() ? request_.model : request_.output).replace_extension(".engine");
+    result_.engine = !request_.engine.empty() ? request_.engine : is_remote() ? beside.filename() : beside;
+    if (is_remote()) return;
+    const auto is_engine = [&](const MappedFile& file) { return same_file(file.path(), result_.engine); };
+    if (same_file(request_.model, result_.engine) || std::ranges::any_of(source_->files, is_engine) ||
+        result_.engine == result_.output) {
+      fail("the engine would overwrite a model; choose another --engine");
+    }
+    engine_folder_.emplace(fs::absolute(result_.engine).parent_path());
+  }
+
+  /// A harmless model shows that the builder works, and which release it is.
+  void meet_builder() {
+    Specimen control = shop_.bench.stage_control();
+    shop_.bench.build(control);
+    if (!control.ending.succeeded()) {
+      fail("the builder fails even on a model of one Neg: {}", Failure::of(control.ending).value().text());
+    }
+    const auto release = shop_.learn_release(control.ending);
+    if (release && request_.target.empty()) request_.target = release->release().name;
+  }
+
+  void mend() {
+    FixRequest step = request_;
+    step.output = current_ = next_file();
+    result_.fixed = fix(step);
+    if (!result_.fixed.written)
+      fail("a repair failed its proof, which is a fault in trtmend: {}", result_.fixed.proof.value().reason);
+    options_ = fix_options(request_, *source_);
+  }
+
+  void attempt() {
+    const auto model = onnx::read(current_);
+    Specimen whole = shop_.bench.stage(*model, model->graph, options_.premises);
+    result_.command = shop_.builder.command_line(result_.output, whole.shape_flags);
+    const fs::path engine = engine_folder_ ? engine_folder_->path() / "engine" : result_.engine;
+    shop_.bench.grant(1);
+    shop_.bench.build(whole, engine);
+    if (whole.ending.succeeded()) return succeed(whole, engine);
+
+    refuse_outside_cause(whole.ending);
+    // Once the failure that was asked about is gone, the next is pursued for what it is.
+    const auto matched = Failure::of(whole.ending, request_.builder.match);
+    const Failure failure = matched ? *matched : Failure::of(whole.ending).value();
+    const std::vector<std::string> suspects = suspects_of(failure, whole, options_);
+    const Specimen reduced = reduce::reduce(std::move(whole), shop_.bench, failure, suspects).specimen;
+    if (get_round(reduced, failure, suspects)) return;
+    result_.reproducer =
+        shop_.save(reduced, fs::path(result_.output).replace_extension(".reduced.onnx"), *source_);
+    result_.reproducer->error = failure.text();
+  }
+
+  void succeed(const Specimen& whole, const fs::path& engine) {
+    if (engine_folder_ && !fs::exists(engine)) fail("the builder ended well, but wrote no engine");
+    if (engine_folder_) fs::rename(engine, result_.engine);
+    result_.built = true;
+    std::string shapes;
+    for (const auto& [name, entry] : whole.facts->premises().profile.inputs) {
+      if (!entry.holds_values)
+        shapes += " " + shell_word(fmt::format("{}:[{}]", name, fmt::join(entry.points[analysis::kOpt], ",")));
+    }
+    if (result_.engine.empty()) return;
+    result_.comparison = fmt::format(
+        "polygraphy run {} --onnxrt{}{} --save-inputs in.json --save-outputs out.json && polygraphy run {} "
+        "--model-type engine --trt --load-inputs in.json --load-outputs out.json",
+        shell_word(result_.output.string()), shapes.empty() ? "" : " --input-shapes", shapes,
+        shell_word(result_.engine.string()));
+  }
+
+  bool get_round(const Specimen& reduced, const Failure& failure, const std::vector<std::string>& suspects) {
+    repair::Options small = options_;
+    small.premises = reduced.facts->premises();
+    try {
+      for (const search::WayRound& way : search::ways_round(reduced, suspects)) {
+        if (taken_.contains({way.form, way.likeness})) continue;
+        const search::Taken trial = search::take(way, reduced.file, small);
+        if (trial.nodes.empty()) continue;
+        Specimen specimen =
+            shop_.bench.stage(*trial.repaired.model, trial.repaired.model->graph, small.premises);
+        shop_.bench.build(specimen);
+        BuildResult::Attempt& attempt = result_.attempts.emplace_back(
+            BuildResult::Attempt{failure.text(), way.guilty, way.op, std::string(way.form->summary)});
+        if (specimen.ending.succeeded())
+          take_in_whole(way, attempt);
+        else
+          attempt.setback = failure.recurs_in(specimen.ending) ? "it fails as before" : "it fails otherwise";
+        if (attempt.setback.empty()) return true;
+      }
+    } catch (const reduce::BudgetSpent&) {
+    }
+    return false;
+  }
+
+  void take_in_whole(const search::WayRound& way, BuildResult::Attempt& attempt) {
+    taken_.emplace(way.form, way.likeness);
+    search::Taken taken = search::take(way, current_, options_);
+    if (taken.nodes.empty()) {
+      attempt.setback = "it builds, but does not fit the whole model";
+      return;
+    }
+    const fs::path next = next_file();
+    onnx::write(*taken.repaired.model, next);
+    if (request_.prove) {
+      attempt.proof = trtmend::verify::prove_edits(current_, *taken.repaired.model, next,
+                                                   {options_.premises, request_.inputs, request_.python});
+      if (attempt.proof->status == Proof::Status::Failed) {
+        attempt.setback = "it builds, but computes something else";
+        return;
+      }
+    }
+    attempt.nodes = std::move(taken.nodes);
+    attempt.notes = std::move(taken.notes);
+    current_ = next;
+  }
+
+  fs::path next_file() { return scratch_.path() / fmt::format("step{}.onnx", ++steps_); }
+
+  BuildResult result_;
+  BuildRequest& request_;
+  std::unique_ptr<ir::Model> source_;
+  onnx::Output output_;
+  Workshop shop_;
+  repair::Options options_;
+  TemporaryFolder scratch_;
+  std::optional<TemporaryFolder> engine_folder_;
+  fs::path current_;
+  int steps_ = 0;
+  std::set<std::pair<const forms::Form*, std::string>> taken_;
+};
+
+}  // namespace
+
+bool BuildResult::blocks() const {
+  return !built || std::ranges::any_of(fixed.findings, [](const diag::Finding& finding) {
+    return finding.blocks() && finding.severity == diag::Severity::WrongResult;
+  });
+}
+
+BuildResult build(const BuildRequest& request) { return Campaign(request).run(); }
+
+}  // namespace trtmend::api

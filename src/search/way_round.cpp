@@ -1,0 +1,73 @@
+#include "search/way_round.h"
+
+#include <algorithm>
+
+#include "forms/core/detours.h"
+#include "onnx/read.h"
+#include "repair/fold.h"
+
+namespace trtmend::search {
+namespace {
+
+/// A fault that one node meets is met by its twins in other layers, so they change together. Sizes are left
+/// out, since reduction changes them.
+std::string likeness_of(const ir::Node& node, const analysis::Facts& facts) {
+  std::string likeness = fmt::format("{}.{}", node.domain, node.op_type);
+  for (const ir::Value* input : node.inputs) {
+    likeness +=
+        input != nullptr ? fmt::format(" {}/{}", ir::name(facts[*input].type), facts[*input].rank()) : " -";
+  }
+  return likeness;
+}
+
+}  // namespace
+
+std::vector<WayRound> ways_round(const reduce::Specimen& reduced, const std::vector<std::string>& suspects) {
+  std::vector<ir::Node*> nodes = reduced.nodes();
+  // Reduction leaves a guilty node last.
+  std::ranges::reverse(nodes);
+  std::ranges::stable_partition(
+      nodes, [&](const ir::Node* node) { return std::ranges::count(suspects, node->label()) != 0; });
+  std::vector<WayRound> ways;
+  std::vector<WayRound> detours;
+  std::set<std::string> seen;
+  for (const ir::Node* node : nodes) {
+    const std::string likeness = likeness_of(*node, *reduced.facts);
+    if (!seen.insert(likeness).second) continue;
+    for (const forms::Form* form : forms::forms_of(node->op))
+      ways.push_back({form, likeness, node->label(), std::string(node->op_type)});
+    for (const forms::Form& form : forms::detours())
+      detours.push_back({&form, likeness, node->label(), std::string(node->op_type)});
+  }
+  std::ranges::move(detours, std::back_inserter(ways));
+  return ways;
+}
+
+Taken take(const WayRound& way, const fs::path& file, const repair::Options& options) {
+  Taken taken;
+  const auto load = [&] {
+    auto model = onnx::read(file);
+    analysis::Facts facts(*model, options.premises);
+    rewrite::Rewriter rewriter(*model);
+    taken.nodes.clear();
+    ir::walk(model->graph, [&](ir::Node& node) {
+      if (likeness_of(node, facts) != way.likeness) return;
+      try {
+        rewrite::Builder builder(*model, facts, &node, "way-round");
+        way.form->build(builder);
+        rewrite::Patch patch = builder.finish();
+        if (!options.allowed.covers(patch.safety)) return;
+        taken.notes = patch.notes;
+        if (rewriter.add(std::move(patch))) taken.nodes.push_back(node.label());
+      } catch (const Declined&) {
+      }
+    });
+    const std::vector<ir::Value*> folds = rewriter.commit();
+    if (!folds.empty()) rewriter.fold(folds, repair::evaluate_constants(*model, folds, options.python));
+    return model;
+  };
+  taken.repaired = repair::repair(load, options);
+  return taken;
+}
+
+}  // namespace trtmend::search
