@@ -11,3 +11,6 @@ foreach(source ${tools})
   add_executable(${tool} ${source})
   target_link_libraries(${tool} PRIVATE trtmend_core)
 endforeach()
+
+add_executable(fuzz EXCLUDE_FROM_ALL fuzz/fuzz.cpp)
+target_link_libraries(fuzz PRIVATE trtmend_core -fsanitize=fuzzer)

@@ -1,0 +1,48 @@
+// libFuzzer's entry into the parsers of our own. FUZZ=model, log or shapes chooses one; see scripts/fuzz.
+
+#include <cstdlib>
+
+#include "logs/first_error.h"
+#include "onnx/read.h"
+#include "profile/shape_flags.h"
+#include "repair/repair.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace trtmend {
+namespace {
+
+void fuzz_model(std::string_view bytes) {
+  static const std::vector<target::Target> targets = target::Target::all();
+  const auto model = onnx::read_bytes(std::string(bytes), "fuzz.onnx");
+  analysis::Facts facts(*model);
+  repair::diagnose(*model, facts, {.target = targets[bytes.size() % targets.size()]});
+}
+
+/// A line for each flag.
+void fuzz_shapes(std::string_view text) {
+  static const auto model = onnx::read_text(R"(<ir_version: 8, opset_import: ["": 17]>
+      g (float[n, 3, h] x, float[n] y, int64[2] size) => (float[?, ?] z) { z = Reshape(x, size) })");
+  const std::vector<std::string_view> lines = split(text, '\n');
+  profile::ShapeFlags flags;
+  for (size_t i = 0; i < std::min(lines.size(), flags.size()); ++i) flags[i] = lines[i];
+  const repair::Options options{.premises = {profile::parse_shape_flags(flags, *model)}};
+  analysis::Facts facts(*model, options.premises);
+  repair::diagnose(*model, facts, options);
+}
+
+}  // namespace
+}  // namespace trtmend
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  static const char* const chosen = std::getenv("FUZZ");
+  static const std::string_view parser = chosen != nullptr ? chosen : "model";
+  try {
+    if (parser == "model") trtmend::fuzz_model({data, size});
+    if (parser == "log") trtmend::logs::first_error({data, size});
+    if (parser == "shapes") trtmend::fuzz_shapes({data, size});
+  } catch (const trtmend::Error&) {  // A refusal is an answer.
+  }
+  return 0;
+}
