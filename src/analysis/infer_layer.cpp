@@ -19,8 +19,10 @@ void infer_gemm(Inference& c) {
     return c.in(input).shape ? c.dim(input, axis) : c.unknown();
   };
   c.out().type = c.in(0).type;
-  c.unify(dim(0, 1 - flip_a), dim(1, flip_b));
-  c.out().shape = Shape{dim(0, flip_a), dim(1, 1 - flip_b)};
+  // From opset 29 the first input may have any rank.
+  Shape left = c.in(0).shape ? c.shape(0) : c.unknown_shape(2);
+  if (flip_a == 1 && left.size() > 1) std::swap(left.back(), left[left.size() - 2]);
+  c.out().shape = matmul_shape(c, left, {dim(1, flip_b), dim(1, 1 - flip_b)});
 }
 
 void infer_einsum(Inference& c) {
@@ -102,6 +104,15 @@ void infer_attention(Inference& c) {
   c.out(3).shape = Shape{q[0], q[1], q[2], length};
 }
 
+void infer_flex_attention(Inference& c) {
+  c.out().type = c.in(0).type;
+  const Type usual = ir::bits(c.in(0).type) < 32 ? Type::Float : c.in(0).type;
+  const Fact scores{.type = ir::to_type(c.node.integer("softmax_precision", static_cast<int64_t>(usual))),
+                    .shape = Shape{c.dim(0, 0), c.dim(0, 1), c.dim(0, 2), c.dim(1, 2)}};
+  c.out().shape = Shape{c.dim(0, 0), c.dim(0, 1), c.dim(0, 2), c.dim(2, 3)};
+  for (const ir::Graph* body : c.node.bodies()) c.analyse_body(*body, std::array{scores}, false);
+}
+
 void infer_dft(Inference& c) {
   c.out().type = c.in(0).type;
   Shape shape = c.shape(0);
@@ -167,6 +178,7 @@ bool infer_layer(Inference& c) {
       break;
     case Op::LSTM: case Op::GRU: case Op::RNN: case Op::MsDynamicQuantizeLSTM: infer_recurrence(c); break;
     case Op::Attention: infer_attention(c); break;
+    case Op::FlexAttention: infer_flex_attention(c); break;
     case Op::DFT: infer_dft(c); break;
     case Op::STFT: infer_stft(c); break;
     case Op::BlackmanWindow: case Op::HammingWindow: case Op::HannWindow:

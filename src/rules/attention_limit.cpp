@@ -1,0 +1,80 @@
+#include "rules/core/layer_check.h"
+
+namespace trtmend::rules {
+namespace {
+
+/// The parser asks for a fused kernel, and forbids the builder to fall back on separate ones.
+void check_kernel(LayerCheck& c, Expr head_size) {
+  const Type type = c.report.in(c.node, 0).type;
+  const auto size = c.fixed(head_size);
+  if (c.node.integer("TRT_decomposable", 0) != 0 || type == Type::Unknown) return;
+  const bool has_one_query = c.fixed(c.dim(0, -2)) == 1;
+  if (!size && (has_one_query || ir::bits(type) == 16)) return;
+  c.refuse_if(
+      !target::has_attention_kernel(ir::bits(type), size.value_or(0), has_one_query),
+      target::kAttentionNeedsKernel, "has no kernel for this type and head size",
+      fmt::format(
+          "its queries are {} with heads of {}; fused kernels take 16-bit floats with heads of 9 to 256",
+          ir::name(type), to_string(head_size)));
+}
+
+void check_attention(LayerCheck& c) {
+  const ir::Node& node = c.node;
+  const bool has_mask = node.input(3) != nullptr;
+  c.refuse_if(node.outputs.size() > 1, target::kAttentionHasOneOutput, "can have only its first output");
+  c.refuse_if(node.input(4) != nullptr, target::kAttentionHasNoPast, "cannot take past keys and values");
+  c.refuse_if(node.real("softcap", 0) != 0, target::kAttentionHasNoSoftcap, "cannot take `softcap`");
+  c.refuse_if(node.has("softmax_precision"), target::kAttentionHasNoPrecision,
+              "cannot take `softmax_precision`");
+  c.refuse_if(has_mask && node.integer("is_causal", 0) != 0, target::kMaskOrCausal,
+              "cannot have both a mask and `is_causal`");
+  c.refuse_if(sym::proves_different(c.dim(1, -1), c.dim(2, -1)), target::kKeysAndValuesAlike,
+              "needs keys and values of one head size", c.about_input(2));
+  check_kernel(c, c.rank(0) == 3 ? sym::floor_div(c.dim(0, 2), node.integer("q_num_heads")) : c.dim(0, 3));
+  if (!has_mask || node.input(4) != nullptr) return;
+  const Type mask = c.report.in(node, 3).type;
+  const Type query = c.report.in(node, 0).type;
+  c.refuse_if(mask != Type::Bool && mask != query && mask != Type::Unknown && query != Type::Unknown,
+              target::kMaskType, "needs a mask of bool or of its queries' type", c.about_input(3));
+  c.refuse_if(sym::proves_less(c.dim(3, -1), c.dim(1, -2)) && c.dim(3, -1) != 1, target::kMaskCoversKeys,
+              "needs a mask as long as its keys", c.about_input(3));
+}
+
+void check_cache_update(LayerCheck& c) {
+  const ir::Node& node = c.node;
+  const ir::Value& cache = *node.input(0);
+  const bool is_in_main_graph = node.graph->owner == nullptr;
+  c.refuse_if(node.text("mode", "linear") != "linear", target::kCacheIsLinear, "cannot be circular");
+  c.refuse_if(!is_in_main_graph || cache.producer != nullptr || cache.initializer != nullptr,
+              target::kCacheIsInput, "needs a cache that is an input of the model");
+  c.refuse_if(node.output() == nullptr || !node.output()->is_output, target::kCacheIsOutput,
+              "must give an output of the model");
+  c.refuse_if(c.rank(0) != 4, target::kCacheRank, "needs a cache of rank 4", c.about_input(0));
+  const int64_t axis = node.integer("axis", -2);
+  c.refuse_if(axis != -2 && axis != c.rank(0) - 2, target::kCacheAxis,
+              "can write only along the last axis but one");
+}
+
+void check(ir::Node& node, Report& report) {
+  if (!target::supports(report.target, node.op)) return;
+  LayerCheck c{node, report};
+  if (node.op == Op::Attention) return check_attention(c);
+  check_cache_update(c);
+}
+
+}  // namespace
+
+extern const Rule attention_limit{
+    .id = "attention-limit",
+    .doc =
+        "The parser turns Attention into a layer that must run as one fused kernel, and TensorScatter into an "
+        "update of a cache in place. Each takes only part of what ONNX allows; float32 attention over more "
+        "than "
+        "one query has no kernel at all. Which kernels exist depends on the GPU: the sizes here were seen for "
+        "compute capability 8.9. `fix` writes MatMul, Softmax and MatMul, which TensorRT may fuse but need "
+        "not.",
+    .ops = {Op::Attention, Op::TensorScatter},
+    .check_node = check,
+};
+
+}  // namespace trtmend::rules
