@@ -24,7 +24,15 @@ Type announce_carrier(Builder& b, const ir::Value& value) {
 
 void widen_input(Builder& b, ir::Value& input) {
   const Type wide = announce_carrier(b, input);
-  const Val narrow = b.op(Op::Cast, {b(&input)}, {{"to", static_cast<int64_t>(b(&input).type())}});
+  const Type type = b(&input).type();
+  Val bounded = b(&input);
+  // The bounds change no value, but show later steps that nothing wraps around.
+  if (ir::is_integer(type) && ir::bits(type) < 64) {
+    const auto [lowest, highest] = ir::range(type);
+    const Val wide_input = b.cast(bounded, wide);
+    bounded = min(max(wide_input, static_cast<double>(lowest)), static_cast<double>(highest));
+  }
+  const Val narrow = b.op(Op::Cast, {bounded}, {{"to", static_cast<int64_t>(type)}});
   for (const auto& [user, index] : input.uses) {
     if (user->op != Op::Cast) b.set_input(*user, index, narrow);
   }
