@@ -45,7 +45,8 @@ class Runner:
         except Exception as refusal:  # Its errors share no base class.
             # It lacks some kernels and the newest opsets. Any other refusal is the model's fault.
             lacks = ("NOT_IMPLEMENTED", "Unsupported model IR version", "official released", "ValidateOpset")
-            if not any(sign in str(refusal) for sign in lacks):
+            lacks_layout = "Batchwise recurrent operations" in str(refusal)
+            if not lacks_layout and not any(sign in str(refusal) for sign in lacks):
                 raise
             try:
                 self.use_reference()
