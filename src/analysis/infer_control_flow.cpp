@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/inference.h"
+#include "analysis/loops.h"
 
 namespace trtmend::analysis {
 namespace {
@@ -142,10 +143,10 @@ void infer_loop(Inference& c) {
   const int outer_symbols = c.symbol_count();
   settle(c, body, inputs, 2, 1, carried);
 
-  const bool never_breaks =
-      !c.has(1) || (c.in(1).scalar() == 1 && c.fact(*body.outputs[0].value).scalar() == 1);
   const std::optional<Expr> most = c.has(0) ? std::optional(sym::max(c.expr(0), 0)) : std::nullopt;
-  const Expr trips = most && never_breaks ? *most : c.data_dependent(most);
+  const Loop loop(c.node, [&](const ir::Value& value) -> const Fact& { return c.fact(value); });
+  const std::optional<Expr> counted = loop.never_breaks() ? most : loop.trips();
+  const Expr trips = counted ? *counted : c.data_dependent(most);
   for (size_t i = 0; i < c.node.outputs.size(); ++i) {
     const Fact result = exported(c, c.fact(*body.outputs[i + 1].value), outer_symbols);
     if (i >= carried) {

@@ -1,6 +1,7 @@
 // Sequences and optionals. A sequence's fact is what all its elements share.
 
 #include "analysis/inference.h"
+#include "analysis/sequences.h"
 
 namespace trtmend::analysis {
 namespace {
@@ -40,7 +41,7 @@ void infer_split(Inference& c) {
   set_container(c, Container::Sequence);
   const int axis = Inference::axis_in(c.rank(0), c.node.integer("axis", 0));
   Shape& shape = *c.out().shape;
-  shape[axis] = c.has(1) ? Fact::kVaries : 1;
+  shape[axis] = splits_into_ones(c.node, c.has(1) ? c.in(1) : Fact{}) ? 1 : Fact::kVaries;
   if (!c.has(1) && c.node.integer("keepdims", 1) == 0) shape.erase(shape.begin() + axis);
 }
 

@@ -12,6 +12,10 @@ struct Choice {
   diag::Remedy remedy;
 };
 
+inline ir::Node* anchor_of(const rules::Mend& mend, const rules::Problem& problem) {
+  return mend.anchor != nullptr ? mend.anchor : problem.node;
+}
+
 /// Returns a verdict on a mend that is not to be tried.
 using Veto = std::function<std::optional<diag::Remedy>(const rules::Mend&)>;
 

@@ -18,8 +18,6 @@ constexpr int kMostRounds = 64;
 constexpr int kMostGenerations = 12;
 constexpr int kMostAttempts = 12;
 constexpr std::string_view kValidityRule = "op-not-in-opset";
-/// Its risks are mended in any model that changes, since a repair may be what makes a declaration stale.
-constexpr std::string_view kDeclarationRule = "wrong-declaration";
 constexpr std::string_view kMeetsAnotherLimit = "its other form meets another limit";
 
 /// A mend of one of the file's nodes. Their ids are the same each time that the file is read.
@@ -27,7 +25,8 @@ using Step = std::pair<int, std::string>;
 /// Steps that led nowhere, and what to tell the user instead.
 using DeadEnds = std::map<Step, Remedy>;
 
-int original_id(const Problem& problem) { return problem.node != nullptr ? problem.node->original().id : -1; }
+int original_id(const ir::Node* node) { return node != nullptr ? node->original().id : -1; }
+int original_id(const Problem& problem) { return original_id(problem.node); }
 
 /// Where a node came from.
 struct Lineage {
@@ -77,8 +76,11 @@ class Attempt {
   bool is_of_our_making(const Problem& problem) { return lineage_[problem.node].maker != nullptr; }
 
   bool is_to_be_mended(const Problem& problem) const {
-    return problem.finding.blocks() || std::ranges::count(options_.mended_risks, problem.rule->id) != 0 ||
-           (changed_ && problem.rule->id == kDeclarationRule);
+    if (problem.finding.blocks() || std::ranges::count(options_.mended_risks, problem.rule->id) != 0)
+      return true;
+    // One that restructures the graph may be what lets a blocker be mended.
+    return problem.is_mended_in_passing &&
+           (changed_ || (is_blocked_ && problem.rule->stage != rules::Stage::Describe));
   }
 
   /// Returns whether it changed anything.
@@ -86,6 +88,7 @@ class Attempt {
     analysis::Facts facts(*model_, options_.premises);
     std::deque<Problem> problems = rules::Report(facts, options_.target).run(options_.ignored_rules);
     std::ranges::stable_sort(problems, {}, [](const Problem& problem) { return problem.rule->stage; });
+    is_blocked_ = std::ranges::any_of(problems, &diag::Finding::blocks, &Problem::finding);
     standing_.clear();
     folding_steps_.clear();
     std::vector<Step> editing_steps;
@@ -106,12 +109,14 @@ class Attempt {
         continue;
       }
       stage = problem.rule->stage;
-      const Step step{original_id(problem), choice.remedy.summary};
+      const Step step{original_id(choice.patch->anchor), choice.remedy.summary};
       if (!choice.patch->folds.empty()) folding_steps_.push_back(step);
       if (!choice.patch->model_edits.empty()) editing_steps.push_back(step);
       queue(problem, std::move(choice));
     }
     if (!stage) return false;
+    tried_.merge(tried_this_round_);
+    tried_this_round_.clear();
     const int opset = model_->opset;
     const std::vector<ir::Value*> folds = rewriter_.commit();
     if (model_->opset != opset) opset_steps_ = std::move(editing_steps);
@@ -126,7 +131,8 @@ class Attempt {
   }
 
   std::optional<Remedy> veto(const Problem& problem, const rules::Mend& mend) {
-    if (const auto found = dead_ends_.find({original_id(problem), mend.summary}); found != dead_ends_.end())
+    if (const auto found = dead_ends_.find({original_id(anchor_of(mend, problem)), mend.summary});
+        found != dead_ends_.end())
       return found->second;
     const bool repeats = tried_.contains({problem.node, problem.finding.title, mend.summary});
     if (repeats || lineage_[problem.node].generation > kMostGenerations)
@@ -136,9 +142,10 @@ class Attempt {
 
   void queue(const Problem& problem, Choice choice) {
     const ir::Graph made{.nodes = choice.patch->nodes};
+    const ir::Node* anchor = choice.patch->anchor;
     if (!rewriter_.add(std::move(*choice.patch))) return;
-    const Step& step = steps_.emplace_back(original_id(problem), choice.remedy.summary);
-    const int generation = lineage_[problem.node].generation + 1;
+    const Step& step = steps_.emplace_back(original_id(anchor), choice.remedy.summary);
+    const int generation = lineage_[anchor].generation + 1;
     ir::walk(made, [&](const ir::Node& node) {
       const int original = node.original().id;
       if (original == step.first) {
@@ -148,9 +155,9 @@ class Attempt {
       }
     });
     if (!made.nodes.empty()) latest_[step.first] = {&step, generation};
-    tried_.emplace(problem.node, problem.finding.title, choice.remedy.summary);
+    tried_this_round_.emplace(problem.node, problem.finding.title, choice.remedy.summary);
     liberties_.add(choice.remedy.safety);
-    applied_[step.first].push_back({problem.rule, std::move(choice.remedy)});
+    applied_[original_id(problem)].push_back({problem.rule, std::move(choice.remedy)});
   }
 
   /// Marks the step that led to a problem that cannot be mended. Returns whether there is one. It is the latest
@@ -190,6 +197,7 @@ class Attempt {
   DeadEnds& dead_ends_;
   rewrite::Rewriter rewriter_;
   bool changed_ = false;
+  bool is_blocked_ = false;
   ir::Safety liberties_;
   std::vector<Problem> seen_;  // Every blocker of the file's own nodes, from any round.
   std::set<std::pair<std::string, int>> seen_keys_;
@@ -198,7 +206,7 @@ class Attempt {
   std::deque<Step> steps_;
   std::unordered_map<const ir::Node*, Lineage> lineage_;
   std::map<int, Lineage> latest_;  // By original node: that of the nodes last made for it.
-  std::set<std::tuple<const ir::Node*, std::string, std::string>> tried_;
+  std::set<std::tuple<const ir::Node*, std::string, std::string>> tried_, tried_this_round_;
   std::vector<Step> folding_steps_, opset_steps_;  // Of the latest round that had any.
 };
 

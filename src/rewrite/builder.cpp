@@ -135,22 +135,26 @@ ir::Graph& Builder::build_body(ir::Node& owner, const std::function<Vals(ir::Gra
   return body;
 }
 
-Vals Builder::loop(Val trip_count, const Vals& initial,
-                   const std::function<Iteration(Val, const Vals&)>& write) {
+Vals Builder::loop(Val trip_count, const Vals& initial, const std::function<Iteration(Val, const Vals&)>& write,
+                   Val begins) {
   ir::Node& node = model_.new_node(Op::Loop);
   ir::Graph& body = build_body(node, [&](ir::Graph& graph) {
     const Val index = body_input(graph, {.type = Type::Int64, .shape = Shape{}});
     const Val condition = body_input(graph, {.type = Type::Bool, .shape = Shape{}});
     Vals carried;
     for (const Val value : initial)
-      carried.push_back(body_input(graph, {.type = value.type(), .shape = value.fact().shape}));
+      carried.push_back(body_input(
+          graph, {.type = value.type(), .container = value.fact().container, .shape = value.fact().shape}));
     const Iteration next = write(index, carried);
     Vals outputs{next.go_on ? next.go_on : condition};
     outputs.insert(outputs.end(), next.carried.begin(), next.carried.end());
     outputs.insert(outputs.end(), next.scanned.begin(), next.scanned.end());
     return outputs;
   });
-  node.inputs = {trip_count.value(), scalar(Type::Bool, 1).value()};
+  // After no iteration at all, a scan output has only its declaration to take a shape from.
+  for (ir::Port& scanned : std::span(body.outputs).subspan(1 + initial.size()))
+    scanned.declared = &model_.keep(facts_[*scanned.value].declaration());
+  node.inputs = {trip_count.value(), (begins ? begins : scalar(Type::Bool, 1)).value()};
   for (const Val value : initial) node.inputs.push_back(value.value());
   node.set("body", &body);
   return add(node, body.outputs.size() - 1);

@@ -154,9 +154,10 @@ class Builder {
     Vals scanned;
     Val go_on;  ///< Empty for "always".
   };
-  /// Returns the last carried values, which keep their shapes, then the scan outputs.
+  /// Returns the last carried values, which keep their shapes, then the scan outputs. `begins` says
+  /// whether there is a first iteration; empty for "always".
   Vals loop(Val trip_count, const Vals& initial,
-            const std::function<Iteration(Val index, const Vals& carried)>& body);
+            const std::function<Iteration(Val index, const Vals& carried)>& body, Val begins = {});
   Vals branch(Val condition, const std::function<Vals()>& then_body, const std::function<Vals()>& else_body);
 
   // What the patch does.

@@ -50,9 +50,19 @@ Problem& Problem::mend(std::string summary, std::function<void(Builder&)> build)
   return *this;
 }
 
-Problem& Problem::mend_by_forms() {
-  for (const forms::Form* form : forms::forms_of(node->op))
-    mends.push_back({std::string(form->summary), form->build, form->op == Op::Other});
+Problem& Problem::mend_at(ir::Node& anchor, std::string summary, std::function<void(Builder&)> build) {
+  mends.push_back({std::move(summary), std::move(build), false, &anchor});
+  return *this;
+}
+
+Problem& Problem::mend_by_forms(ir::Node* anchor) {
+  for (const forms::Form* form : forms::forms_of((anchor != nullptr ? anchor : node)->op))
+    mends.push_back({std::string(form->summary), form->build, form->op == Op::Other, anchor});
+  return *this;
+}
+
+Problem& Problem::mend_in_passing() {
+  is_mended_in_passing = true;
   return *this;
 }
 

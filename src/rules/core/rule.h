@@ -26,7 +26,8 @@ using sym::Expr;
 class Report;
 
 /// Patches of an earlier stage are applied first and alone, because they change what is true of the graph.
-enum class Stage { Correct, Restructure, Lower };
+/// The last is for what only describes the graph.
+enum class Stage { Correct, Restructure, Lower, Describe };
 
 struct Rule {
   std::string_view id;
@@ -45,7 +46,8 @@ struct Mend {
   std::string summary;
   /// The builder's anchor is the problem's node. It may decline.
   std::function<void(Builder&)> build;
-  bool is_general = false;  ///< It is tried on any op, so its reason for declining says little.
+  bool is_general = false;     ///< It is tried on any op, so its reason for declining says little.
+  ir::Node* anchor = nullptr;  ///< If it is not the problem's node.
 };
 
 /// A rule's complaint about one node, or with none about the whole model. Those of one rule and title make one
@@ -56,6 +58,7 @@ class Problem {
   ir::Node* node;
   diag::Finding finding;
   std::vector<Mend> mends;  ///< Best first.
+  bool is_mended_in_passing = false;
 
   Problem& cause(std::string text);
   Problem& note(std::string text);
@@ -63,8 +66,12 @@ class Problem {
   /// The nodes that lead from the cause to the one that TensorRT would blame.
   Problem& path(const std::vector<const ir::Node*>& nodes);
   Problem& mend(std::string summary, std::function<void(Builder&)> build);
-  /// Offers the catalogue's forms of the node.
-  Problem& mend_by_forms();
+  /// A mend of another node, such as the If around this one.
+  Problem& mend_at(ir::Node& anchor, std::string summary, std::function<void(Builder&)> build);
+  /// Offers the catalogue's forms of the node, or of another.
+  Problem& mend_by_forms(ir::Node* anchor = nullptr);
+  /// For a risk: `fix` mends it where the model needs other repairs anyway.
+  Problem& mend_in_passing();
   /// Says why there is no mend.
   Problem& no_fix(std::string reason);
 };
