@@ -32,7 +32,7 @@ class Case:
     @property
     def check_args(self):
         """Without what only `fix` takes."""
-        return shlex.split(re.sub(r"--allow[ =]\S+", "", shlex.join(self.args)))
+        return shlex.split(re.sub(r"--(allow|mend)[ =]\S+", "", shlex.join(self.args)))
 
     @property
     def shape_flags(self):

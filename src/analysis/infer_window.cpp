@@ -91,6 +91,22 @@ void infer_unpool(Inference& c) {
   c.out().shape = std::move(shape);
 }
 
+/// The axes share the scale of the one that fits first or last, and halves round up.
+void keep_aspect_ratio(Inference& c, const std::vector<int64_t>& axes, bool fits_inside) {
+  const std::vector<Expr> limits = c.exprs(3);
+  if (limits.size() != axes.size()) decline("sizes do not fit the axes");
+  Shape shape = c.shape(0);
+  for (const int64_t axis : axes) {
+    Expr& size = shape[Inference::axis_in(c.rank(0), axis)];
+    for (size_t i = 0; i < axes.size(); ++i) {
+      const Expr ruler = c.dim(0, static_cast<int>(axes[i]));
+      const Expr scaled = sym::floor_div(2 * limits[i] * c.dim(0, static_cast<int>(axis)) + ruler, 2 * ruler);
+      size = i == 0 ? scaled : fits_inside ? sym::min(size, scaled) : sym::max(size, scaled);
+    }
+  }
+  c.out().shape = std::move(shape);
+}
+
 void infer_resize(Inference& c) {
   const size_t scales = c.node.op == Op::Upsample ? 1 : 2;
   const bool by_sizes = c.has(3) && c.in(3).static_size() != 0;
@@ -101,8 +117,9 @@ void infer_resize(Inference& c) {
   std::iota(axes.begin(), axes.end(), 0);
   axes = c.node.integers("axes", axes);
   const Fact& amounts = c.in(by_sizes ? 3 : scales);
-  const bool is_plain = by_sizes ? c.node.text("keep_aspect_ratio_policy", "stretch") == "stretch"
-                                 : c.node.text("coordinate_transformation_mode", "") != "tf_crop_and_resize";
+  const std::string_view policy = c.node.text("keep_aspect_ratio_policy", "stretch");
+  if (by_sizes && policy != "stretch") return keep_aspect_ratio(c, axes, policy == "not_larger");
+  const bool is_plain = by_sizes || c.node.text("coordinate_transformation_mode", "") != "tf_crop_and_resize";
   const bool is_known = is_plain && amounts.contents && amounts.contents->size() == axes.size() &&
                         ir::is_float(amounts.type) != by_sizes;
   for (size_t i = 0; i < axes.size(); ++i) {
@@ -117,6 +134,17 @@ void infer_resize(Inference& c) {
       size = sym::truncate(sym::apply(sym::RealOp::Mul, kSingle, sym::from_integer(size, kSingle), scale));
     }
   }
+  c.out().shape = std::move(shape);
+}
+
+void infer_center_crop_pad(Inference& c) {
+  Shape shape = c.shape(0);
+  const std::vector<Expr> sizes = c.exprs(1);
+  std::vector<int64_t> axes(shape.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  axes = c.node.integers("axes", axes);
+  if (sizes.size() != axes.size()) decline("sizes do not fit the axes");
+  for (size_t i = 0; i < axes.size(); ++i) shape[Inference::axis_in(c.rank(0), axes[i])] = sizes[i];
   c.out().shape = std::move(shape);
 }
 
@@ -188,6 +216,7 @@ bool infer_window(Inference& c) {
       break;
     case Op::MaxUnpool: keeping_type(infer_unpool); break;
     case Op::Resize: case Op::Upsample: keeping_type(infer_resize); break;
+    case Op::CenterCropPad: keeping_type(infer_center_crop_pad); break;
     case Op::GridSample: keeping_type(infer_grid_sample); break;
     case Op::AffineGrid: keeping_type(infer_affine_grid); break;
     case Op::Col2Im: keeping_type(infer_col2im); break;

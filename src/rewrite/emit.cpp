@@ -5,6 +5,7 @@
 
 #include "rewrite/builder.h"
 #include "support/text.h"
+#include "target/indexing_limits.h"
 
 namespace trtmend::rewrite {
 namespace {
@@ -74,6 +75,7 @@ Val Builder::emit_size(Expr size) {
     if (input == nullptr || !facts_[*input].shape || facts_[*input].container != ir::Container::Tensor)
       continue;
     const Shape& shape = *facts_[*input].shape;
+    if (std::ssize(shape) > target::kLargestRank) continue;  // It is about to be done away with.
     const auto axis = std::ranges::find(shape, size);
     if (axis != shape.end()) return remember(dim_of(*input, static_cast<int>(axis - shape.begin())));
   }
