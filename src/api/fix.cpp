@@ -7,6 +7,8 @@
 #include "api/verify.h"
 #include "onnx/output.h"
 #include "onnx/read.h"
+#include "profile/complete.h"
+#include "profile/spelling.h"
 #include "support/text.h"
 
 namespace trtmend::api {
@@ -38,6 +40,10 @@ FixResult fix(const FixRequest& request) {
       repair::repair([&] { return first ? std::move(first) : onnx::read(request.model); }, options);
   ir::Model& model = *repaired.model;
   FixResult result{request, std::move(repaired.findings), repaired.changed, model.file_opset, model.opset};
+  const profile::Advice advice = profile::advise(model, *repaired.facts, options.target, request.shapes);
+  repaired.facts.reset();
+  advice.add_faults_to(result.findings, options.ignored_rules);
+  result.trtexec = profile::spell({path, options.target, {advice.ranges}}, profile::Tool::Trtexec);
   const fs::path draft = output.draft(model);
   if (request.prove && repaired.changed) {
     result.proof = trtmend::verify::prove_edits(request.model, model, draft,
@@ -59,10 +65,14 @@ std::string verdict(const FixResult& result, diag::Style style) {
     text += style.paint(Tone::Doubtful, "Unproved") + ": --no-verify was given.\n";
   if (!result.written) return text + "The repair is wrong, which is a fault in trtmend. Nothing was written.\n";
   text += fmt::format("Wrote {}{}: ", printable(result.written->string()), result.changed ? "" : ", unchanged");
-  if (result.blocks())
-    return text + style.paint(Tone::Bad, "still blocked") +
-           fmt::format(" by {}.\n", diag::tally(result.findings));
-  return text + style.paint(Tone::Good, "nothing blocks") + ", so it is predicted to build.\n";
+  text += result.blocks()
+              ? style.paint(Tone::Bad, "still blocked") + fmt::format(" by {}.\n", diag::tally(result.findings))
+              : style.paint(Tone::Good, "nothing blocks") + ", so it is predicted to build.\n";
+  if (!result.trtexec) return text;
+  const bool is_proposed =
+      profile::is_empty(result.request.shapes) && result.trtexec->find(" --minShapes=") != std::string::npos;
+  return text + fmt::format("To build it{}:\n{}\n",
+                            is_proposed ? ", with shapes of your own in place of these" : "", *result.trtexec);
 }
 
 std::string to_text(const FixResult& result, diag::Style style) {
@@ -80,6 +90,7 @@ std::string to_json(const FixResult& result) {
                      {"blocked", result.blocks()},
                      {"opset", {{"before", result.opset_before}, {"after", result.opset_after}}},
                      {"findings", result.findings},
+                     {"trtexec", result.written && result.trtexec ? diag::Json(*result.trtexec) : diag::Json()},
                      {"proof", result.proof ? json_of(*result.proof) : diag::Json()}});
 }
 

@@ -21,6 +21,8 @@ struct FixResult {
   int opset_before = 0, opset_after = 0;
   std::optional<trtmend::verify::Proof> proof;  ///< None if it was not wanted, or nothing changed.
   std::optional<fs::path> written;              ///< None if the proof failed.
+  std::optional<std::string>
+      trtexec;  ///< The command that builds it. None if an input's name cannot be written.
 
   bool blocks() const;
 };

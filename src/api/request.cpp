@@ -25,10 +25,14 @@ target::Target target_of(const ModelRequest& request) {
 repair::Options repair_options(const ModelRequest& request, const ir::Model& model) {
   repair::Options options{
       .target = target_of(request),
-      .premises = {profile::parse_shape_flags(request.shapes, model), analysis::parse_plugins(request.plugins)},
-      .python = request.python};
+      .premises = {profile::usable_part(profile::read_shapes(request.shapes, model, target_of(request)), model),
+                   analysis::parse_plugins(request.plugins)},
+      .python = request.python,
+      .shapes = request.shapes};
   for (const std::string& list : request.ignored_rules) {
-    for (const std::string_view id : split(list, ',')) options.ignored_rules.push_back(known_rule(id));
+    for (const std::string_view id : split(list, ','))
+      options.ignored_rules.push_back(std::ranges::count(profile::kFaultIds, id) != 0 ? std::string(id)
+                                                                                      : known_rule(id));
   }
   return options;
 }

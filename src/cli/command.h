@@ -39,6 +39,11 @@ class Command {
   void choice(const std::string& names, std::string& into, const std::vector<std::string>& choices,
               const std::string& help);
 
+  /// Admits any words, in place of positional arguments. `other_words` has them in the order in which they
+  /// came.
+  void keep_other_words(const std::string& name, const std::string& help);
+  std::vector<std::string> other_words() const;
+
   void shape_options(profile::ShapeFlags& shapes);
   void plugin_option(std::vector<std::string>& plugins);
   void target_options(api::ModelRequest& request);

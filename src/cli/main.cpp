@@ -35,6 +35,15 @@ void Command::flag(const std::string& names, bool& into, const std::string& help
   app_.add_flag(names, into, help);
 }
 
+void Command::keep_other_words(const std::string& name, const std::string& help) {
+  // A positional argument that takes nothing: it is there for the help, and so that `--` does not end the
+  // command.
+  app_.allow_extras()->validate_positionals();
+  app_.add_option(name)->description(help)->check([](const std::string& word) { return "not " + word; });
+}
+
+std::vector<std::string> Command::other_words() const { return app_.remaining(); }
+
 void Command::choice(const std::string& names, std::string& into, const std::vector<std::string>& choices,
                      const std::string& help) {
   app_.add_option(names, into, help)->transform(CLI::IsMember(choices, CLI::ignore_case));
@@ -96,6 +105,7 @@ Status run(int argc, char** argv) {
   add_fix(add);
   add_verify(add);
   add_explain(add);
+  add_profile(add);
   add_reduce(add);
   add_build(add);
   add_targets(add);

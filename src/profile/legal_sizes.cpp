@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace trtmend::profile {
-namespace {
 
 using analysis::Requirement;
 
@@ -19,9 +18,7 @@ std::set<int> symbols_of(const Requirement& requirement) {
   return symbols;
 }
 
-}  // namespace
-
-LegalSizes::LegalSizes(const analysis::Facts& facts)
+LegalSizes::LegalSizes(const analysis::Facts& facts, const std::vector<bool>& must_match)
     : by_symbol_(facts.input_symbol_count()), sets_a_size_(facts.input_symbol_count()) {
   const int count = facts.input_symbol_count();
   for (int symbol = 0; symbol < count; ++symbol) sets_a_size_[symbol] = !facts.source(symbol).is_element;
@@ -30,9 +27,11 @@ LegalSizes::LegalSizes(const analysis::Facts& facts)
     const int newest = std::max(each.a.newest_symbol(), each.b.newest_symbol());
     if (!each.always_runs || newest < 0 || newest >= count) continue;
     if (!seen.emplace(each.kind, each.a.offset(), each.a.sum(), each.b.offset(), each.b.sum()).second) continue;
-    requirements_.push_back(&each);
+    Requirement& kept = requirements_.emplace_back(each);
     for (const int symbol : symbols_of(each)) {
-      by_symbol_[symbol].push_back(&each);
+      if (kept.kind == Requirement::Kind::Broadcast && !must_match.empty() && must_match[symbol])
+        kept.kind = Requirement::Kind::Equal;
+      by_symbol_[symbol].push_back(&kept);
       sets_a_size_[symbol] = true;
     }
   }
@@ -40,8 +39,8 @@ LegalSizes::LegalSizes(const analysis::Facts& facts)
 
 const Requirement* LegalSizes::first_broken(const sym::Assignment& values) const {
   const auto found =
-      std::ranges::find_if(requirements_, [&](const Requirement* each) { return is_broken(*each, values); });
-  return found != requirements_.end() ? *found : nullptr;
+      std::ranges::find_if(requirements_, [&](const Requirement& each) { return is_broken(each, values); });
+  return found != requirements_.end() ? &*found : nullptr;
 }
 
 size_t LegalSizes::count_broken(const sym::Assignment& values, int symbol) const {
@@ -53,18 +52,27 @@ size_t LegalSizes::count_broken(const sym::Assignment& values, int symbol) const
 std::optional<sym::Assignment> LegalSizes::nearest(sym::Assignment values,
                                                    std::span<const sym::Interval> ranges) const {
   constexpr int64_t kFarthest = 4096;
+  constexpr int64_t kLargest = int64_t{1} << 31;
   constexpr int kMostTrials = 300;
   std::set<sym::Assignment> visited{values};
   for (size_t step = 0; step < 8 + 4 * values.size(); ++step) {
     const Requirement* broken = first_broken(values);
     if (broken == nullptr) return values;
+    const int64_t bound = std::clamp(*sym::evaluate(broken->b, values), -kLargest, kLargest);
+    const int64_t shortfall =
+        std::abs(std::clamp(*sym::evaluate(broken->a, values), -kLargest, kLargest) - bound);
     std::optional<std::tuple<int64_t, bool, int64_t, int, int64_t>>
         best;  // Change in failures, is 1, distance; symbol, value.
     for (const int symbol : symbols_of(*broken)) {
+      if (ranges[symbol].lo == ranges[symbol].hi) continue;
       const int64_t start = *values[symbol];
       const auto before = static_cast<int64_t>(count_broken(values, symbol));
       int trials = 0;
-      for (int64_t distance = 1; distance <= kFarthest && trials < kMostTrials; ++distance) {
+      for (int64_t nth = 1; nth <= kFarthest + 2 && trials < kMostTrials; ++nth) {
+        // Past the near values come the two that mend most linear requirements, however far they are.
+        const int64_t distance = nth <= kFarthest       ? nth
+                                 : nth == kFarthest + 1 ? shortfall
+                                                        : std::abs(start - bound);
         for (const int64_t value : {start + distance, start - distance}) {
           values[symbol] = value;
           if (!ranges[symbol].contains(value) || is_broken(*broken, values) || visited.contains(values))

@@ -5,11 +5,21 @@
 
 namespace trtmend::profile {
 
+/// False where a symbol has no value.
+bool is_broken(const analysis::Requirement& requirement, const sym::Assignment& values);
+std::set<int> symbols_of(const analysis::Requirement& requirement);
+
 /// Finds values for the inputs' symbols at which the graph's requirements hold.
 class LegalSizes {
  public:
-  explicit LegalSizes(const analysis::Facts& facts);
+  /// A size made of symbols marked in `must_match` may not get by through broadcasting from 1.
+  explicit LegalSizes(const analysis::Facts& facts, const std::vector<bool>& must_match = {});
+  LegalSizes(const LegalSizes&) = delete;
+  LegalSizes& operator=(const LegalSizes&) = delete;
 
+  /// Those on the inputs' symbols alone that every run meets, without repeats.
+  const std::deque<analysis::Requirement>& all() const { return requirements_; }
+  const std::vector<const analysis::Requirement*>& about(int symbol) const { return by_symbol_[symbol]; }
   /// Whether the symbol matters to any size. The elements of most integer inputs do not.
   bool sets_a_size(int symbol) const { return sets_a_size_[symbol]; }
   /// The first requirement that `values` break.
@@ -20,7 +30,7 @@ class LegalSizes {
  private:
   size_t count_broken(const sym::Assignment& values, int symbol) const;
 
-  std::vector<const analysis::Requirement*> requirements_;
+  std::deque<analysis::Requirement> requirements_;
   std::vector<std::vector<const analysis::Requirement*>> by_symbol_;
   std::vector<bool> sets_a_size_;
 };

@@ -4,6 +4,7 @@
 
 #include "forms/core/branch.h"
 #include "onnx/origin.h"
+#include "profile/complete.h"
 
 namespace trtmend::repair {
 
@@ -122,7 +123,11 @@ std::vector<diag::Finding> diagnose(ir::Model& model, analysis::Facts& facts, co
   for (const rules::Problem& problem : rules::Report(facts, options.target).run(options.ignored_rules)) {
     grouping.add(problem, {}, [&] { return first_step(problem, model, facts, options.allowed); });
   }
-  return grouping.finish();
+  std::vector<diag::Finding> findings = grouping.finish();
+  if (!profile::is_empty(options.shapes))
+    profile::advise(model, facts, options.target, options.shapes)
+        .add_faults_to(findings, options.ignored_rules);
+  return findings;
 }
 
 }  // namespace trtmend::repair

@@ -69,7 +69,7 @@ class Attempt {
     }
     for (const auto& [problem, remedy] : standing_)
       grouping.add(problem, remedy.status, [&remedy = remedy] { return remedy; });
-    return {std::move(model_), grouping.finish(), changed_, liberties_};
+    return {std::move(model_), std::move(facts_), grouping.finish(), changed_, liberties_};
   }
 
  private:
@@ -85,7 +85,9 @@ class Attempt {
 
   /// Returns whether it changed anything.
   bool round(bool may_patch) {
-    analysis::Facts facts(*model_, options_.premises);
+    facts_.reset();
+    facts_ = std::make_unique<analysis::Facts>(*model_, options_.premises);
+    analysis::Facts& facts = *facts_;
     std::deque<Problem> problems = rules::Report(facts, options_.target).run(options_.ignored_rules);
     std::ranges::stable_sort(problems, {}, [](const Problem& problem) { return problem.rule->stage; });
     is_blocked_ = std::ranges::any_of(problems, &diag::Finding::blocks, &Problem::finding);
@@ -196,6 +198,7 @@ class Attempt {
   const Options& options_;
   DeadEnds& dead_ends_;
   rewrite::Rewriter rewriter_;
+  std::unique_ptr<analysis::Facts> facts_;  // Of the latest round.
   bool changed_ = false;
   bool is_blocked_ = false;
   ir::Safety liberties_;

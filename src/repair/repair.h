@@ -5,6 +5,7 @@
 
 #include "analysis/facts.h"
 #include "diag/finding.h"
+#include "profile/shape_flags.h"
 #include "target/target.h"
 
 namespace trtmend::repair {
@@ -16,6 +17,7 @@ struct Options {
   std::vector<std::string> ignored_rules;
   std::optional<fs::path> python;
   std::vector<std::string> mended_risks;  ///< Rules whose risks are mended as blockers are.
+  profile::ShapeFlags shapes;             ///< As they were typed; `premises` has what is usable of them.
 };
 
 /// What is wrong, and the first step that `repair` would take about it. It changes no graph and starts no
@@ -24,7 +26,8 @@ std::vector<diag::Finding> diagnose(ir::Model& model, analysis::Facts& facts, co
 
 struct Repaired {
   std::unique_ptr<ir::Model> model;
-  std::vector<diag::Finding> findings;  ///< Those that were mended, and those that stand.
+  std::unique_ptr<analysis::Facts> facts;  ///< Of the model as it is now.
+  std::vector<diag::Finding> findings;     ///< Those that were mended, and those that stand.
   bool changed = false;
   ir::Safety liberties;  ///< Those that were taken.
 };

@@ -95,9 +95,7 @@ def test_output_never_overwrites_the_input(tmp_path):
     [
         (["--target", "8.7"], "unknown target `8.7`"),
         (["--allow", "anything"], "--allow takes"),
-        (["--optShapes=y:1"], "no input `y`"),
-        (["--optShapes=x:1x2"], "do not fit"),
-        (["--minShapes=x:3", "--maxShapes=x:2"], "min <= opt <= max"),
+        (["--optShapes=x:many"], "`many` where a size of `x` should be"),
         (["--ignore", "unsuported-op"], "unsupported-op"),
     ],
 )
