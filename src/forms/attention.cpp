@@ -4,6 +4,7 @@
 
 #include "forms/core/formulas.h"
 #include "forms/core/heads.h"
+#include "forms/core/indices.h"
 
 namespace trtmend::forms {
 namespace {
@@ -116,10 +117,8 @@ void cache_update(Builder& b) {
   const int axis = cache.axis(b.anchor().integer("axis", -2));
   Val places = b.unsqueeze(b.iota(b.input(1).dim(axis)), {0});
   if (b.input(2)) places = places + b.unsqueeze(b.input(2), {1});
-  if (b.anchor().text("mode", "linear") == "circular") {
-    const Val length = b.emit_scalar(cache.dim(axis));
-    places = places - places / length * length;
-  }
+  if (b.anchor().text("mode", "linear") == "circular")
+    places = remainder(places, b.emit_scalar(cache.dim(axis)));
   b.replace(written_into(cache, b.input(1), places, axis));
 }
 

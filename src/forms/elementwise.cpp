@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "forms/core/formulas.h"
+#include "forms/core/indices.h"
 
 namespace trtmend::forms {
 namespace {
@@ -11,7 +12,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// C's fmod: it has the sign of `x`.
 Val truncated_remainder(Val x, Val y) {
-  if (!ir::is_float(x.type())) return x - x / y * y;
+  if (!ir::is_float(x.type())) return remainder(x, y);
   const Val dividend = unary(Op::Abs, widened(x));
   const Val divisor = unary(Op::Abs, widened(y));
   Val rest = dividend - unary(Op::Floor, dividend / divisor) * divisor;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "forms/core/formulas.h"
+#include "forms/core/indices.h"
 
 namespace trtmend::forms {
 namespace {
@@ -38,7 +39,7 @@ struct Roots {
 Roots roots(Builder& b, const Transform& transform, Expr rows, Expr columns, Type type) {
   const Val length = b.emit_scalar(transform.length);
   const Val power = b.unsqueeze(b.iota(rows), {1}) * b.iota(columns);
-  const Val turns = b.cast(power - power / length * length, type) / b.cast(length, type);
+  const Val turns = b.cast(remainder(power, length), type) / b.cast(length, type);
   const Val angle = turns * (transform.is_inverse ? 2 * std::numbers::pi : -2 * std::numbers::pi);
   return {unary(Op::Cos, angle), unary(Op::Sin, angle)};
 }

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "forms/core/formulas.h"
-#include "support/text.h"
+#include "forms/core/gate_activations.h"
+#include "forms/core/retype.h"
 
 namespace trtmend::forms {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 enum : size_t { kX, kW, kR, kBias, kLengths, kHidden, kCell, kPeepholes };
 
 void time_first(Builder& b) {
-  if (b.anchor().integer("layout", 0) == 0) decline("time is its first axis already");
+  if (b.anchor().integer("layout", 0) == 0) decline("trtmend knows no other form of it");
   const auto swapped = [&](Val x) { return x ? b.transpose(x, {1, 0, 2}) : x; };
   Vals inputs = b.inputs();
   for (const size_t index : {kX, kHidden, kCell}) {
@@ -29,30 +30,56 @@ void with_hidden_size(Builder& b) {
   b.replace(b.again(b.inputs(), {{"hidden_size", b.input(kR).static_dim(2)}}));
 }
 
-/// The values of `activation_alpha` or `activation_beta` are handed out in order to the `takers`.
-void share_out(const ir::Node& node, std::string_view attribute, std::span<const std::string_view> forward,
-               std::initializer_list<std::string_view> takers, std::array<Attrs, 2>& directions) {
-  const std::vector<float> values = node.reals(attribute);
-  const auto taken = std::ranges::count_if(
-      forward, [&](std::string_view name) { return std::ranges::count(takers, lower_case(name)) != 0; });
-  const auto middle = values.begin() + std::min(taken, std::ssize(values));
-  if (middle != values.begin()) directions[0].emplace_back(attribute, std::vector(values.begin(), middle));
-  if (middle != values.end()) directions[1].emplace_back(attribute, std::vector(middle, values.end()));
+Attrs attributes_for(std::span<const GateActivation> activations) {
+  std::vector<std::string_view> names;
+  std::vector<float> alphas;
+  std::vector<float> betas;
+  for (const GateActivation& each : activations) {
+    names.push_back(each.name);
+    if (each.alpha) alphas.push_back(*each.alpha);
+    if (each.beta) betas.push_back(*each.beta);
+  }
+  Attrs attributes{{"activations", names}};
+  if (!alphas.empty()) attributes.emplace_back("activation_alpha", alphas);
+  if (!betas.empty()) attributes.emplace_back("activation_beta", betas);
+  return attributes;
+}
+
+/// ONNX Runtime takes the names in any case.
+void with_activations_respelt(Builder& b) {
+  const std::vector<GateActivation> activations = gate_activations(b.anchor());
+  if (activations.empty() ||
+      std::ranges::equal(activations, *b.anchor().get<std::vector<std::string_view>>("activations"), {},
+                         &GateActivation::name))
+    decline("trtmend knows no other form of it");
+  b.replace(b.again(b.inputs(), attributes_for(activations)));
+}
+
+void with_zero_state(Builder& b) {
+  const Val x = b.input(kX);
+  if (b.input(kHidden) || ir::bits(x.type()) != 16 || b.anchor().integer("layout", 0) != 0)
+    decline("trtmend knows no other form of it");
+  Vals inputs = b.inputs();
+  inputs.resize(kHidden + 1);
+  inputs[kHidden] = b.full(x.type(), {b.input(kR).dim(0), x.dim(1), b.input(kR).dim(2)}, 0);
+  b.replace(b.again(inputs));
+}
+
+void in_float32(Builder& b) {
+  if (!b.input(kLengths) || ir::bits(b.input(kX).type()) != 16) decline("trtmend knows no other form of it");
+  compute_in(b, b.input(kX).type(), Type::Float);
 }
 
 void one_node_a_direction(Builder& b) {
   const ir::Node& node = b.anchor();
-  const auto* names = node.get<std::vector<std::string_view>>("activations");
-  if (node.text("direction", "") != "bidirectional" || names == nullptr || node.integer("layout", 0) != 0)
+  const std::vector<GateActivation> activations = gate_activations(node);
+  if (node.text("direction", "") != "bidirectional" || activations.empty() || node.integer("layout", 0) != 0)
     decline("trtmend knows no other form of it");
-  const auto middle = names->begin() + std::ssize(*names) / 2;
-  std::array<Attrs, 2> attributes{
-      Attrs{{"direction", "forward"}, {"activations", std::vector(names->begin(), middle)}},
-      Attrs{{"direction", "reverse"}, {"activations", std::vector(middle, names->end())}}};
-  const std::span forward(names->begin(), middle);
-  share_out(node, "activation_alpha", forward,
-            {"affine", "leakyrelu", "thresholdedrelu", "scaledtanh", "hardsigmoid", "elu"}, attributes);
-  share_out(node, "activation_beta", forward, {"affine", "scaledtanh", "hardsigmoid"}, attributes);
+  const size_t half = activations.size() / 2;
+  std::array attributes{attributes_for(std::span(activations).first(half)),
+                        attributes_for(std::span(activations).subspan(half))};
+  attributes[0].emplace_back("direction", "forward");
+  attributes[1].emplace_back("direction", "reverse");
   std::vector<Vals> outputs(node.outputs.size());
   for (const int direction : {0, 1}) {
     for (const ir::Attribute& attribute : node.attributes) {
@@ -75,10 +102,9 @@ void one_node_a_direction(Builder& b) {
 void with_own_forget_gate(Builder& b) {
   const ir::Node& node = b.anchor();
   if (node.integer("input_forget", 0) == 0) decline("its gates are not coupled");
-  if (const auto* names = node.get<std::vector<std::string_view>>("activations")) {
-    for (size_t i = 0; i < names->size(); i += 3) {
-      if (lower_case((*names)[i]) != "sigmoid") decline("its coupled gates are not Sigmoids");
-    }
+  const std::vector<GateActivation> activations = gate_activations(node);
+  for (size_t i = 0; i < activations.size(); i += 3) {
+    if (activations[i].name != "Sigmoid") decline("its coupled gates are not Sigmoids");
   }
   const Expr hidden = b.input(kR).dim(2);
   Vals inputs = b.inputs();
@@ -100,6 +126,9 @@ Family all_forms() {
   for (const Op op : {Op::LSTM, Op::GRU, Op::RNN}) {
     family.push_back({op, "transposes around it, so that time comes first", time_first});
     family.push_back({op, "states `hidden_size`", with_hidden_size});
+    family.push_back({op, "spells its activations as ONNX does", with_activations_respelt});
+    if (op != Op::LSTM) family.push_back({op, "gives it a state of zeros", with_zero_state});
+    family.push_back({op, "computes it in float32", in_float32, Cost::More});
     family.push_back({op, "makes one node of each direction", one_node_a_direction, Cost::More});
   }
   family.push_back({Op::LSTM, "gives the forget gate weights of its own", with_own_forget_gate});

@@ -4,18 +4,27 @@ namespace trtmend::rules {
 namespace {
 
 /// The parser asks for a fused kernel, and forbids the builder to fall back on separate ones.
-void check_kernel(LayerCheck& c, Expr head_size) {
+void check_kernel(LayerCheck& c) {
   const Type type = c.report.in(c.node, 0).type;
-  const auto size = c.fixed(head_size);
   if (c.node.integer("TRT_decomposable", 0) != 0 || type == Type::Unknown) return;
+  const Expr heads = c.rank(0) == 3 ? c.node.integer("q_num_heads") : c.dim(0, 1);
+  const Expr head_size = c.rank(0) == 3 ? sym::floor_div(c.dim(0, 2), heads) : c.dim(0, 3);
+  const auto size = c.fixed(head_size);
   const bool has_one_query = c.fixed(c.dim(0, -2)) == 1;
-  if (!size && (has_one_query || ir::bits(type) == 16)) return;
+  const sym::Interval all_heads = c.report.facts.bounds_in_profile(c.dim(0, 0) * heads);
+  // Where the profile or the analysis does not say, the size is taken to be a usual one.
+  constexpr int64_t kUsual = 64;
+  const bool is_size_dynamic =
+      !size && c.report.facts.bounds_in_profile(head_size).has_upper() && LayerCheck::is_dynamic(head_size);
+  const bool has_kernel = !is_size_dynamic && target::has_attention_kernel(
+                                                  ir::bits(type), size.value_or(kUsual),
+                                                  all_heads.has_upper() ? all_heads.lo : kUsual, has_one_query);
   c.refuse_if(
-      !target::has_attention_kernel(ir::bits(type), size.value_or(0), has_one_query),
-      target::kAttentionNeedsKernel, "has no kernel for this type and head size",
-      fmt::format(
-          "its queries are {} with heads of {}; fused kernels take 16-bit floats with heads of 9 to 256",
-          ir::name(type), to_string(head_size)));
+      !has_kernel, target::kAttentionNeedsKernel, "has no kernel for this type and head size",
+      fmt::format("its queries are {} with heads of {}; {}", ir::name(type), to_string(head_size),
+                  has_one_query
+                      ? "for a single query, fused kernels take 4 heads or more, of a multiple of 8 up to 256"
+                      : "fused kernels take 16-bit floats with heads of 9 to 256"));
 }
 
 void check_attention(LayerCheck& c) {
@@ -30,7 +39,9 @@ void check_attention(LayerCheck& c) {
               "cannot have both a mask and `is_causal`");
   c.refuse_if(sym::proves_different(c.dim(1, -1), c.dim(2, -1)), target::kKeysAndValuesAlike,
               "needs keys and values of one head size", c.about_input(2));
-  check_kernel(c, c.rank(0) == 3 ? sym::floor_div(c.dim(0, 2), node.integer("q_num_heads")) : c.dim(0, 3));
+  c.refuse_if(node.input(0) == node.input(1), target::kQueriesAreNotKeys,
+              "crashes the builder if its queries are its keys");
+  check_kernel(c);
   if (!has_mask || node.input(4) != nullptr) return;
   const Type mask = c.report.in(node, 3).type;
   const Type query = c.report.in(node, 0).type;
@@ -38,6 +49,18 @@ void check_attention(LayerCheck& c) {
               target::kMaskType, "needs a mask of bool or of its queries' type", c.about_input(3));
   c.refuse_if(sym::proves_less(c.dim(3, -1), c.dim(1, -2)) && c.dim(3, -1) != 1, target::kMaskCoversKeys,
               "needs a mask as long as its keys", c.about_input(3));
+}
+
+void check_rotary(LayerCheck& c) {
+  const size_t places = c.node.input(3) != nullptr ? 3 : 1;
+  // The parser compares the sizes as it knows them, and a dynamic one is -1.
+  const auto differ = [](Expr a, Expr b) {
+    return a.is_constant() ? LayerCheck::is_dynamic(b) || sym::proves_different(a, b)
+                           : b.is_constant() && LayerCheck::is_dynamic(a);
+  };
+  c.refuse_if(differ(c.dim(0, 0), c.dim(places, 0)) || differ(c.dim(0, -2), c.dim(places, 1)),
+              target::kRotaryTablesFitInput, "cannot broadcast its positions over the batch or the sequence",
+              c.about_input(places));
 }
 
 void check_cache_update(LayerCheck& c) {
@@ -49,7 +72,14 @@ void check_cache_update(LayerCheck& c) {
               target::kCacheIsInput, "needs a cache that is an input of the model");
   c.refuse_if(node.output() == nullptr || !node.output()->is_output, target::kCacheIsOutput,
               "must give an output of the model");
+  const Type type = c.report.in(node, 0).type;
+  c.refuse_if(type != Type::Unknown && !ir::is_float(type), target::kCacheIsFloat, "needs a cache of floats",
+              c.about_input(0));
+  c.refuse_if(c.report.in(node, 1).level == Level::Weights, target::kCacheUpdateVaries,
+              "cannot write an initializer");
   c.refuse_if(c.rank(0) != 4, target::kCacheRank, "needs a cache of rank 4", c.about_input(0));
+  c.refuse_if(LayerCheck::is_dynamic(c.dim(0, -2)), target::kCacheIsStatic, "needs a cache of fixed length",
+              c.about_input(0));
   const int64_t axis = node.integer("axis", -2);
   c.refuse_if(axis != -2 && axis != c.rank(0) - 2, target::kCacheAxis,
               "can write only along the last axis but one");
@@ -59,6 +89,7 @@ void check(ir::Node& node, Report& report) {
   if (!target::supports(report.target, node.op)) return;
   LayerCheck c{node, report};
   if (node.op == Op::Attention) return check_attention(c);
+  if (node.op == Op::RotaryEmbedding) return check_rotary(c);
   check_cache_update(c);
 }
 
@@ -68,12 +99,13 @@ extern const Rule attention_limit{
     .id = "attention-limit",
     .doc =
         "The parser turns Attention into a layer that must run as one fused kernel, and TensorScatter into an "
-        "update of a cache in place. Each takes only part of what ONNX allows; float32 attention over more "
+        "update of a cache in place. Each, and RotaryEmbedding too, takes only part of what ONNX allows; "
+        "float32 attention over more "
         "than "
         "one query has no kernel at all. Which kernels exist depends on the GPU: the sizes here were seen for "
         "compute capability 8.9. `fix` writes MatMul, Softmax and MatMul, which TensorRT may fuse but need "
         "not.",
-    .ops = {Op::Attention, Op::TensorScatter},
+    .ops = {Op::Attention, Op::RotaryEmbedding, Op::TensorScatter},
     .check_node = check,
 };
 

@@ -56,6 +56,15 @@ void check_softmax(LayerCheck& c) {
               "needs an axis of fixed size", c.about_input(0));
 }
 
+void check_gemm(LayerCheck& c) {
+  const Type type = c.report.in(c.node, 0).type;
+  const bool scales =
+      c.node.real("alpha", 1) != 1 || (c.node.real("beta", 1) != 1 && c.node.input(2) != nullptr);
+  c.refuse_if(scales && (type == Type::Half || type == Type::BFloat16), target::kGemmScalesAreFloat,
+              "of 16-bit floats cannot take `alpha` or `beta`");
+  c.refuse_if(c.rank(0) != 2, target::kGemmRank, "needs inputs of rank 2", c.about_input(0));
+}
+
 void check_matmul(LayerCheck& c) {
   if (c.rank(0) != 1 || c.rank(1) < 3) return;
   c.refuse_if(c.fixed(c.dim(1, 0)) != 1, target::kVectorTimesBatch,
@@ -88,25 +97,6 @@ void check_einsum(LayerCheck& c) {
               "needs every ellipsis to stand for as many axes", cause);
 }
 
-void check_recurrence(LayerCheck& c) {
-  c.refuse_if(!c.node.has("hidden_size"), target::kHiddenSizeIsStated, "needs `hidden_size`");
-  c.refuse_if(c.node.integer("input_forget", 0) != 0, target::kNoCoupledGates,
-              "cannot couple its input and forget gates");
-  if (const auto* names = c.node.get<std::vector<std::string_view>>("activations");
-      names != nullptr && c.node.text("direction", "") == "bidirectional") {
-    const auto halves_differ = [](const auto& list) {
-      const auto middle = list.begin() + std::ssize(list) / 2;
-      return !std::equal(list.begin(), middle, middle, list.end());
-    };
-    c.refuse_if(halves_differ(*names) || halves_differ(c.node.reals("activation_alpha")) ||
-                    halves_differ(c.node.reals("activation_beta")),
-                target::kSameActivationsBothWays, "needs the same activations in both directions");
-  }
-  if (c.node.integer("layout", 0) == 0 || c.node.input(5) == nullptr) return;
-  c.refuse_if(sym::proves_different(c.dim(5, 0), c.dim(5, 1)), target::kLayoutBreaksState,
-              "cannot take a state that has the batch first", "the parser does not read `layout`");
-}
-
 void check_dropout(LayerCheck& c) {
   const Fact& training = c.report.in(c.node, 2);
   c.refuse_if(training.level == Level::Weights && training.scalar() == 1, target::kNoDropoutTraining,
@@ -129,6 +119,7 @@ void check(ir::Node& node, Report& report) {
       c.refuse_if(node.integer("training_mode", 0) != 0, target::kNoBatchNormTraining,
                   "cannot be in training mode");
       return check_outputs(c);
+    case Op::SimplifiedLayerNormalization:
     case Op::LayerNormalization: return check_outputs(c);
     case Op::GroupNormalization: return check_group_norm(c);
     case Op::InstanceNormalization: return check_instance_norm(c);
@@ -142,18 +133,15 @@ void check(ir::Node& node, Report& report) {
     case Op::Mod:
       return c.refuse_if(node.integer("fmod", 0) == 0 && ir::is_float(report.in(node, 0).type),
                          target::kFloatModNeedsFmod, "of floats needs `fmod`");
-    case Op::Gemm:
-      return c.refuse_if(c.rank(0) != 2, target::kGemmRank, "needs inputs of rank 2", c.about_input(0));
+    case Op::Gemm: return check_gemm(c);
     case Op::EyeLike:
-      return c.refuse_if(!c.dim(0, 0).is_constant() || !c.dim(0, 1).is_constant(), target::kEyeLikeIsStatic,
+      return c.refuse_if(std::ranges::any_of(c.shape(0), LayerCheck::is_dynamic), target::kEyeLikeIsStatic,
                          "needs an input of static shape", c.about_input(0));
     case Op::MatMul: return check_matmul(c);
     case Op::Einsum: return check_einsum(c);
     case Op::Trilu:
       return c.refuse_if(c.rank(0) > 3, target::kTriluRank, "needs an input of rank 2 or 3", c.about_input(0));
-    case Op::LSTM:
-    case Op::GRU:
-    case Op::RNN: return check_recurrence(c);
+
     case Op::Dropout: return check_dropout(c);
     case Op::STFT: return check_stft(c);
     case Op::BlackmanWindow:
@@ -173,7 +161,7 @@ extern const Rule layer_limit{
     .doc =
         "The release has the op, but not with this attribute, rank or number of outputs. It covers "
         "normalisations, "
-        "Softmax, reductions, matrix products, Einsum, recurrences, STFT and Dropout. An output counts even if "
+        "Softmax, reductions, matrix products, Einsum, STFT and Dropout. An output counts even if "
         "nothing uses it. Element types are another rule's.",
     .check_node = check,
 };

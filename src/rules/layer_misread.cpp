@@ -15,8 +15,6 @@ struct Misreading {
   bool is_only_a_risk = false;
 };
 
-bool is_recurrence(Op op) { return op == Op::LSTM || op == Op::GRU || op == Op::RNN; }
-
 bool reduces_nothing(const ir::Node& node, const Report& report) {
   return ir::is_reduction(node.op) && forms::reduces_no_axes(node, report.facts);
 }
@@ -31,11 +29,6 @@ constexpr Misreading kMisreadings[] = {
     {target::kTriluDefaultsToLower,
      [](const ir::Node& node, const Report&) { return node.op == Op::Trilu && !node.has("upper"); },
      "keeps the other triangle of this `{}`", "it has no `upper`, which ONNX takes as 1 and the parser as 0"},
-    {target::kLayoutIgnored,
-     [](const ir::Node& node, const Report&) {
-       return is_recurrence(node.op) && node.integer("layout", 0) != 0;
-     },
-     "takes the batch of this `{}` for time", "it has `layout` = 1, which the parser does not read"},
     {target::kReduceNoopIgnored, reduces_nothing, "runs this `{}` over all axes instead of none",
      "it has `noop_with_empty_axes`, which the parser does not read"},
     {target::kReduceNoopSkipsAll,
@@ -97,11 +90,9 @@ extern const Rule layer_misread{
     .id = "layer-misread",
     .doc =
         "The parser skips an attribute or input, or gives it another default than ONNX does, so the engine "
-        "builds "
-        "and computes something else: a Trilu without `upper`, a recurrence with `layout`, a reduction with "
-        "`noop_with_empty_axes`, Attention with a window or padded keys. Where ONNX leaves the result open, or "
-        "the "
-        "difference is near rounding, it is only a risk.",
+        "builds and computes something else: a Trilu without `upper`, a reduction with `noop_with_empty_axes`, "
+        "Attention with a window or padded keys. Where ONNX leaves the result open, or the difference is near "
+        "rounding, it is only a risk.",
     .check_node = check,
 };
 

@@ -36,6 +36,7 @@ inline constexpr Limit kHardmaxAxisIsStatic{"9.2+", kSeenOnRtx14,
 inline constexpr Limit kSeluDefaultAlpha{"all", source("the Selu importer"), ""};
 inline constexpr Limit kFloatModNeedsFmod{"8.5+", kSeenOnRtx14, "The fmod attribute is set to 0"};
 inline constexpr Limit kGemmRank{"all", kSeenOnRtx14, "GEMM must have 2D inputs"};
+inline constexpr Limit kGemmScalesAreFloat{"rtx-1.4", kSeenOnRtx14, "must have same input types"};
 /// The importer removes the first axis of the product, not the one that it added.
 inline constexpr Limit kVectorTimesBatch{"all", kSeenOnRtx14, "reshape changes volume"};
 inline constexpr Limit kEyeLikeIsStatic{"all", source("the EyeLike importer"),
@@ -66,6 +67,15 @@ inline constexpr Limit kSameActivationsBothWays{"all", source("the LSTM, GRU and
 inline constexpr Limit kLayoutIgnored{"all", kSameActivationsBothWays.evidence, ""};
 inline constexpr Limit kLayoutBreaksState{"all", kSeenOnRtx14,
                                           "IRecurrenceLayer must have inputs with same shape"};
+inline constexpr Limit kGateActivationNames{"all", kSeenOnRtx14, "Unknown activation type"};
+inline constexpr Limit kGateParametersByPlace{"all", source("the GRU and RNN importers"), ""};
+inline constexpr Limit kZeroStateIsFloat{"rtx-1.4", kSeenOnRtx14, kGemmScalesAreFloat.message};
+inline constexpr Limit kRaggedPaddingIsFloat{"rtx-1.4-rtx-1.6", observed("TensorRT-RTX 1.4 to 1.6"),
+                                             "must have `thenInput` and `elseInput` of same types"};
+
+// Inputs with empty names.
+inline constexpr Limit kEmptyInputCounts{"all", kSeenOnRtx14, "Invalid Node"};
+inline constexpr Limit kEmptyBiasCounts{"8.6", source("the LayerNormalization importer"), ""};
 
 // Signals.
 inline constexpr Limit kStftIsReal{"10.5+", kSeenOnRtx14, "only supports STFT on real-valued signals"};
@@ -95,15 +105,23 @@ inline constexpr Limit kAttentionIgnoresMore{"10.14+", source("the Attention imp
 inline constexpr Limit kAttentionNeedsKernel{"10.14+", kSeenOnRtx14,
                                              "Attention operation was not supported by a dedicated kernel"};
 
-/// There are kernels for 16-bit floats, and for any float when there is a single query.
-constexpr bool has_attention_kernel(int bits, int64_t head_size, bool has_one_query) {
-  return head_size <= 256 && ((bits == 16 && head_size > 8) || (has_one_query && head_size % 8 == 0));
+inline constexpr Limit kQueriesAreNotKeys{"rtx", observed("TensorRT-RTX 1.4 and 1.7, which crash"), ""};
+
+/// A single query has kernels of its own, for any float. `heads` counts those of the whole batch.
+constexpr bool has_attention_kernel(int bits, int64_t head_size, int64_t heads, bool has_one_query) {
+  return head_size <= 256 && (has_one_query ? head_size % 8 == 0 && heads >= 4 : bits == 16 && head_size > 8);
 }
+
+inline constexpr Limit kRotaryTablesFitInput{"10.15+", kSeenOnRtx14, "but must have the same"};
 
 inline constexpr Limit kCacheRank{"10.15+", kSeenOnRtx14, "The past_cache tensor is required to be 4D"};
 inline constexpr Limit kCacheAxis{"10.15+", source("the TensorScatter importer"),
                                   "Sequence dimension must be -2"};
 inline constexpr Limit kCacheIsLinear{"10.15+", kSeenOnRtx14, "Only linear mode is supported"};
+inline constexpr Limit kCacheIsStatic{"10.15+", kSeenOnRtx14, "must have a static sequence length dimension"};
+inline constexpr Limit kCacheIsFloat{"10.15+", kSeenOnRtx14, "but must have type Float, Half, or BFloat16"};
+inline constexpr Limit kCacheUpdateVaries{"rtx-1.5+", observed("TensorRT-RTX 1.5 to 1.7"),
+                                          "CHECK(is_tensor()) failed"};
 inline constexpr Limit kCacheIsInput{"10.15+", kSeenOnRtx14, "The cache tensor must be a network input"};
 inline constexpr Limit kCacheIsOutput{"10.15+", kSeenOnRtx14, "The output tensor must be a network output"};
 
