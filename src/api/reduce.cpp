@@ -88,6 +88,7 @@ ReduceResult reduce(const ReduceRequest& request) {
 
   const std::vector<std::string> suspects = suspects_of(*failure, *start, options);
   const auto keep = [&](const Specimen& best) {
+    request.builder.progress("  kept: " + counted(best.nodes().size(), "node"));
     shop.save(best, path, *source);
     bookmark.save(best, *failure);
   };

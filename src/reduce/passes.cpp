@@ -1,6 +1,9 @@
 #include "reduce/passes.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "reduce/likeness.h"
 
 namespace trtmend::reduce {
 namespace {
@@ -84,15 +87,34 @@ bool follow_suspects(Driver& driver, const std::vector<std::string>& suspects) {
   return false;
 }
 
+/// For each length, the odds that the shortest failing start is no longer. A model repeats its layers, and a
+/// fault shows where its pattern first stands, so a node that is like an earlier one counts for little.
+std::vector<double> odds_by_length(const Nodes& nodes, const analysis::Facts& facts) {
+  std::map<std::string, int> seen;
+  std::vector<double> odds{0};
+  for (const ir::Node* node : nodes) {
+    std::string pattern = likeness_of(*node, facts);
+    for (const ir::Value* input : node->inputs) {
+      if (input != nullptr && input->producer != nullptr) pattern += input->producer->op_type;
+    }
+    const double occurrence = ++seen[pattern];
+    odds.push_back(odds.back() + 1 / (occurrence * occurrence));
+  }
+  return odds;
+}
+
 /// Finds the shortest start of the model that fails, whose last node must be among the guilty, and grows back
 /// from that. One search does the work of two, since the guilty are nearly always neighbours.
 void cut_from_both_ends(Driver& driver) {
   size_t passes = 0;
   for (Nodes nodes = backbone(driver.best()); nodes.size() > passes + 1; nodes = backbone(driver.best())) {
+    const std::vector<double> odds = odds_by_length(nodes, *driver.best().facts);
     std::vector<size_t> lengths;
     std::vector<Cut> cuts;
-    for (size_t part = 1, parts = driver.jobs() + 1; part < parts; ++part) {
-      lengths.push_back(std::max(passes + 1, passes + (nodes.size() - passes) * part / parts));
+    for (int part = 1; part <= driver.jobs(); ++part) {
+      const double share = std::lerp(odds[passes], odds.back(), part / (driver.jobs() + 1.0));
+      lengths.push_back(std::clamp<size_t>(std::ranges::lower_bound(odds, share) - odds.begin(), passes + 1,
+                                           nodes.size() - 1));
       cuts.push_back(keeping(std::span(nodes).first(lengths.back()), driver.best()));
     }
     const size_t passed = driver.first_that_fails(cuts).value_or(cuts.size());

@@ -4,23 +4,12 @@
 
 #include "forms/core/detours.h"
 #include "onnx/read.h"
+#include "reduce/likeness.h"
 #include "repair/fold.h"
 
 namespace trtmend::search {
-namespace {
 
-/// A fault that one node meets is met by its twins in other layers, so they change together. Sizes are left
-/// out, since reduction changes them.
-std::string likeness_of(const ir::Node& node, const analysis::Facts& facts) {
-  std::string likeness = fmt::format("{}.{}", node.domain, node.op_type);
-  for (const ir::Value* input : node.inputs) {
-    likeness +=
-        input != nullptr ? fmt::format(" {}/{}", ir::name(facts[*input].type), facts[*input].rank()) : " -";
-  }
-  return likeness;
-}
-
-}  // namespace
+using reduce::likeness_of;
 
 std::vector<WayRound> ways_round(const reduce::Specimen& reduced, const std::vector<std::string>& suspects) {
   std::vector<ir::Node*> nodes = reduced.nodes();
