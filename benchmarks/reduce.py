@@ -10,7 +10,6 @@ from pathlib import Path
 from corpus_models import CorpusModel
 from harness import ROOT, nodes
 from measure import header, result_of, row
-from stand_ins import has_op
 
 import onnx
 
@@ -28,7 +27,7 @@ def node_count(path: Path) -> int:
     return sum(node.op_type != "Constant" for node in nodes(onnx.load(path).graph))
 
 
-def polygraphy(model: CorpusModel, path: Path, check: list[str], pattern: str, folder: Path) -> tuple[int, int | None]:
+def polygraphy(model: CorpusModel, check: list[str], pattern: str, folder: Path) -> tuple[int, int | None]:
     """Its builds and its result's nodes. It needs static shapes."""
     shapes = [f"{name}:{spec['opt']}".replace(" ", "") for name, spec in model.inputs.items()]
     result = folder / "theirs.onnx"
@@ -39,7 +38,7 @@ def polygraphy(model: CorpusModel, path: Path, check: list[str], pattern: str, f
         "polygraphy",
         "debug",
         "reduce",
-        str(path),
+        str(model.path),
         "-o",
         str(result),
         "--mode=bisect",
@@ -49,11 +48,11 @@ def polygraphy(model: CorpusModel, path: Path, check: list[str], pattern: str, f
     return log.count("Running check command"), node_count(result) if result.exists() else None
 
 
-def compare(model: CorpusModel, path: Path, check: list[str], pattern: str, folder: Path) -> None:
-    their_builds, their_nodes = polygraphy(model, path, check, pattern, folder)
+def compare(model: CorpusModel, check: list[str], pattern: str, folder: Path) -> None:
+    their_builds, their_nodes = polygraphy(model, check, pattern, folder)
     # With every rule off, so that the analysis gives no hint.
     rules = ",".join(rule["id"] for rule in result_of("rules")["rules"])
-    command = ["trtmend", "reduce", str(path), "-o", f"{folder}/ours.onnx", "--ignore", rules, *model.flags]
+    command = ["trtmend", "reduce", str(model.path), "-o", f"{folder}/ours.onnx", "--ignore", rules, *model.flags]
     log = subprocess.run([*command, "--", *check, "{}", "{shapes}"], capture_output=True, text=True)
     needed = re.search(r"It needs only (\d+)", log.stdout)
     assert needed, log.stderr
@@ -62,18 +61,15 @@ def compare(model: CorpusModel, path: Path, check: list[str], pattern: str, fold
     ]
     as_small = next((build for build, size in adopted if size <= (their_nodes or 0)), "-")
     builds = len(re.findall(r"^build \d+", log.stderr, re.M))
-    row(model, node_count(path), their_builds, their_nodes or "no result", as_small, builds, needed[1])
+    row(model, node_count(model.path), their_builds, their_nodes or "no result", as_small, builds, needed[1])
 
 
-def plant(model: CorpusModel, path: Path) -> None:
-    """Puts a Softsign, which the stand-in builder refuses, after a float value chosen at random."""
-    proto = onnx.load(model.path)
-    floats = [i for i, node in enumerate(proto.graph.node) if node.op_type in ("MatMul", "Conv", "Gemm", "Softmax")]
-    at = random.Random(model.name).choice(floats)
-    name = proto.graph.node[at].output[0]
-    proto.graph.node[at].output[0] = "planted"
-    proto.graph.node.insert(at + 1, onnx.helper.make_node("Softsign", ["planted"], [name], "fault"))
-    onnx.save(proto, path)
+def planted_fault(model: CorpusModel) -> list[str]:
+    """A stand-in builder that refuses one node, chosen at random, and does not say which."""
+    graph = onnx.load(model.path).graph
+    name = random.Random(model.name).choice([node.name for node in graph.node if node.op_type != "Constant"])
+    field = rf"\x1a\x{len(name):02x}\Q{name}\E"
+    return ["sh", "-c", f"""if LC_ALL=C grep -qazP '{field}' "$0"; then echo refused; exit 1; fi"""]
 
 
 def main(folder: Path) -> None:
@@ -88,16 +84,9 @@ def main(folder: Path) -> None:
     )
     for model in map(CorpusModel, sys.argv[1:] or [*REAL, *PLANTED]):
         if model.name in REAL:
-            compare(model, model.path, [sys.executable, str(ROOT / "tests" / "rtx.py")], REAL[model.name], folder)
+            compare(model, [sys.executable, str(ROOT / "tests" / "rtx.py")], REAL[model.name], folder)
         else:
-            plant(model, folder / "planted.onnx")
-            compare(
-                model,
-                folder / "planted.onnx",
-                ["sh", "-c", f"if {has_op('Softsign')}; then echo refused; exit 1; fi"],
-                "refused",
-                folder,
-            )
+            compare(model, planted_fault(model), "refused", folder)
 
 
 if __name__ == "__main__":

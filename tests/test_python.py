@@ -51,6 +51,12 @@ def test_survey_and_explain():
     assert result.causes[0].node == "cut" and result.causes[0].finding.rule == "input-not-constant"
 
 
+def test_profile():
+    result = trtmend.profile(parse(TEXT), min_shapes={"x": (1, 6)}, opt_shapes="x:2x6", max_shapes="x:4x7")
+    assert result.blocked and result.profiles[0]["x"].max == [4, 6]
+    assert not trtmend.profile(parse(TEXT), "trtexec --onnx=other.onnx " + " ".join(result.flags)).blocked
+
+
 def test_reduce_and_build(tmp_path, capsys):
     model = chain(tmp_path / "m.onnx", {1: "Softsign"}, length=3)
     stand_in = failing_on("Softsign")[1:]

@@ -3,8 +3,8 @@
 print(trtmend.fix("model.onnx", target="8.6"))
 """
 
-from ._commands import build, check, explain, fix, reduce, survey, verify
+from ._commands import build, check, explain, fix, profile, reduce, survey, verify
 from ._program import Error
 from .results import Finding, Proof
 
-__all__ = ["Error", "Finding", "Proof", "build", "check", "explain", "fix", "reduce", "survey", "verify"]
+__all__ = ["Error", "Finding", "Proof", "build", "check", "explain", "fix", "profile", "reduce", "survey", "verify"]

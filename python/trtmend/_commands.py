@@ -7,7 +7,7 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 from . import results
 from ._program import Call, Error, FilePath, Model, Shapes, is_path
@@ -31,6 +31,11 @@ class ShapeOptions(TypedDict, total=False):
 class CheckOptions(ShapeOptions, total=False):
     plugins: Names
     ignore: Names
+
+
+class ProfileOptions(ShapeOptions, total=False):
+    plugins: Names
+    style: Literal["trtexec", "polygraphy", "python", "onnxruntime"]
 
 
 class VerifyOptions(ShapeOptions, total=False):
@@ -144,6 +149,15 @@ def explain(
     with Call("explain") as call:
         files = [call.file(log, "build.log"), *([] if model is None else [call.file(model)])]
         return call.run(results.ExplainResult, files, _flags(call, ShapeOptions, options, target=target))
+
+
+def profile(
+    model: Model, line: str = "", *, target: str | None = None, **options: Unpack[ProfileOptions]
+) -> results.ProfileResult:
+    """Checks shapes against the model, and completes or proposes them. `line` is a pasted trtexec line, or its flags."""
+    with Call("profile") as call:
+        words = [call.file(model), line] if line else [call.file(model)]
+        return call.run(results.ProfileResult, words, _flags(call, ProfileOptions, options, target=target))
 
 
 def reduce(

@@ -18,6 +18,8 @@ def _convert(kind: Any, value: Any) -> Any:
         return _convert(get_args(kind)[0], value)
     if get_origin(kind) is list:
         return [_convert(get_args(kind)[0], each) for each in value]
+    if get_origin(kind) is dict:
+        return {name: _convert(get_args(kind)[1], each) for name, each in value.items()}
     if isinstance(kind, type) and is_dataclass(kind):
         return kind(**{each.name: _convert(each.type, value[each.name]) for each in fields(kind) if each.init})
     return value
@@ -121,6 +123,7 @@ class FixResult(CheckResult):
     output: str | None
     """None for a model that was given in memory, with no `output`: the result is then in `content`."""
     changed: bool
+    trtexec: str | None
     proof: Proof | None
     content: bytes | None = field(init=False, default=None)
 
@@ -171,6 +174,32 @@ class ExplainResult(Result):
     warnings: list[Cause]
     next: list[Finding]
     notes: list[str]
+
+
+@dataclass
+class Range:
+    min: list[int]
+    opt: list[int]
+    max: list[int]
+    shape_tensor: bool
+
+
+@dataclass
+class Constraint:
+    text: str
+    sizes: list[str]
+    node: str
+
+
+@dataclass(repr=False)
+class ProfileResult(CheckResult):
+    constraints: list[Constraint]
+    origin: Literal["given", "mended", "proposed"]
+    profiles: list[dict[str, Range]]
+    gap: dict[str, Any] | None
+    unsolved: list[Finding]
+    flags: list[str]
+    styles: dict[str, str | None]
 
 
 @dataclass

@@ -73,6 +73,9 @@ class Campaign {
     if (!result_.fixed.written)
       fail("a repair failed its proof, which is a fault in trtmend: {}", result_.fixed.proof.value().reason);
     options_ = fix_options(request_, *source_);
+    options_.shapes = {};
+    for (const auto& [input, points, holds_values] : result_.fixed.ranges)
+      options_.premises.profile.inputs[input] = {points, holds_values};
   }
 
   void attempt() {

@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "api/build.h"
 #include "api/verify.h"
 #include "support/text.h"
@@ -37,7 +39,8 @@ std::string to_text(const BuildResult& result, diag::Style style) {
   for (const diag::Finding& finding : result.fixed.findings) {
     // The builder has had the last word on those.
     const bool is_moot = result.built && finding.remedy.status != diag::Remedy::Status::Applied &&
-                         finding.severity != diag::Severity::WrongResult;
+                         finding.severity != diag::Severity::WrongResult &&
+                         std::ranges::count(profile::kFaultIds, finding.rule) == 0;
     if (!is_moot) text += to_text(finding, fix_command(result.request), style) + "\n";
   }
   if (result.fixed.proof) text += to_text(*result.fixed.proof, style) + "\n";
@@ -58,6 +61,8 @@ std::string to_text(const BuildResult& result, diag::Style style) {
       "{} {}{}, in {}{}:\n  {}\n", style.paint(result.blocks() ? Tone::Doubtful : Tone::Good, "Built"), engine,
       output, counted(result.builds, "build"),
       result.blocks() ? ", but it is predicted to compute something else" : "", printable(result.command));
+  if (profile::is_empty(result.request.shapes) && !result.fixed.ranges.empty())
+    text += "It takes only those shapes, which trtmend proposed; give your own with the same flags.\n";
   text += "The engine was not run.";
   return text + (result.comparison.empty()
                      ? "\n"

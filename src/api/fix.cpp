@@ -43,6 +43,7 @@ FixResult fix(const FixRequest& request) {
   const profile::Advice advice = profile::advise(model, *repaired.facts, options.target, request.shapes);
   repaired.facts.reset();
   advice.add_faults_to(result.findings, options.ignored_rules);
+  result.ranges = advice.ranges;
   result.trtexec = profile::spell({path, options.target, {advice.ranges}}, profile::Tool::Trtexec);
   const fs::path draft = output.draft(model);
   if (request.prove && repaired.changed) {

@@ -2,6 +2,7 @@
 
 #include "api/request.h"
 #include "diag/text.h"
+#include "profile/inputs.h"
 #include "verify/proof.h"
 
 namespace trtmend::api {
@@ -22,7 +23,8 @@ struct FixResult {
   std::optional<trtmend::verify::Proof> proof;  ///< None if it was not wanted, or nothing changed.
   std::optional<fs::path> written;              ///< None if the proof failed.
   std::optional<std::string>
-      trtexec;  ///< The command that builds it. None if an input's name cannot be written.
+      trtexec;             ///< The command that builds it. None if an input's name cannot be written.
+  profile::Ranges ranges;  ///< The given shapes made whole, or a proposal.
 
   bool blocks() const;
 };

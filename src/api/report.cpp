@@ -30,8 +30,9 @@ std::string to_sarif(const std::vector<Report>& reports) {
   models.reserve(reports.size());
   for (const Report& report : reports)
     models.push_back({report.request.model.string(), fix_command(report.request), report.findings});
-  return diag::to_sarif(
-      models, [](const std::string& rule) { return std::string(list_rules(rule).rules.front().summary); });
+  std::map<std::string, std::string> summaries;
+  for (const RuleList::Entry& rule : list_rules({}).rules) summaries.emplace(rule.id, rule.summary);
+  return diag::to_sarif(models, summaries);
 }
 
 }  // namespace trtmend::api

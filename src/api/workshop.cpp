@@ -9,7 +9,7 @@
 #include "onnx/output.h"
 #include "reduce/cut.h"
 #include "rules/core/rule.h"
-#include "target/trtexec_flags.h"
+#include "target/profile_limits.h"
 
 namespace trtmend::api {
 namespace {
@@ -60,8 +60,10 @@ Workshop::Workshop(const BuilderRequest& request, const std::optional<fs::path>&
 std::optional<target::Target> Workshop::learn_release(const runner::Ending& ending) {
   const logs::Run run = logs::read(ending.log).run;
   // A failure that comes after the engine is made would vanish.
-  if (run.target() && (ending.succeeded() || !run.made_an_engine))
-    builder.add_trtexec_flag(std::string(target::build_only_flag(*run.target())));
+  if (run.target() && (ending.succeeded() || !run.made_an_engine)) {
+    const auto& flag = *std::ranges::find(target::kTrtexecFlags, "--skipInference", &target::TrtexecFlag::name);
+    builder.add_trtexec_flag(std::string(run.target()->is_in(flag.releases) ? flag.name : flag.instead));
+  }
   return run.target();
 }
 

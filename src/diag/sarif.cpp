@@ -55,15 +55,15 @@ Json result_of(const Finding& finding, const ModelFindings& model) {
 }  // namespace
 
 std::string to_sarif(const std::vector<ModelFindings>& models,
-                     const std::function<std::string(const std::string&)>& doc_of) {
+                     const std::map<std::string, std::string>& summaries) {
   Json results = Json::array();
   Json rules = Json::array();
   std::set<std::string> described;
   for (const ModelFindings& model : models) {
     for (const Finding& finding : model.findings) {
       results.push_back(result_of(finding, model));
-      if (described.insert(finding.rule).second)
-        rules.push_back({{"id", finding.rule}, {"fullDescription", message(doc_of(finding.rule))}});
+      if (summaries.contains(finding.rule) && described.insert(finding.rule).second)
+        rules.push_back({{"id", finding.rule}, {"shortDescription", message(summaries.at(finding.rule))}});
     }
   }
   const Json run{{"tool", {{"driver", {{"name", "trtmend"}, {"rules", rules}}}}}, {"results", results}};

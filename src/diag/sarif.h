@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <map>
 
 #include "diag/finding.h"
 
@@ -12,8 +12,8 @@ struct ModelFindings {
   std::vector<Finding> findings;
 };
 
-/// A SARIF 2.1.0 log, for code-scanning services. `doc_of` gives a rule's description.
+/// A SARIF 2.1.0 log, for code-scanning services. `summaries` are by rule.
 std::string to_sarif(const std::vector<ModelFindings>& models,
-                     const std::function<std::string(const std::string&)>& doc_of);
+                     const std::map<std::string, std::string>& summaries);
 
 }  // namespace trtmend::diag

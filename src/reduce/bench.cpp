@@ -1,32 +1,25 @@
 #include "reduce/bench.h"
 
-#include <fmt/ranges.h>
-
-#include "analysis/shape_tensors.h"
 #include "onnx/read.h"
 #include "onnx/write.h"
+#include "profile/spelling.h"
 #include "support/error.h"
 
 namespace trtmend::reduce {
 namespace {
 
+/// For the inputs that the builder takes a range for.
 std::vector<std::string> flags_for(const analysis::Facts& facts) {
-  const analysis::ShapeTensors shape_tensors(facts);
   const auto& entries = facts.premises().profile.inputs;
-  std::vector<std::string> flags;
-  for (const auto& [point, flag] :
-       {std::pair(analysis::kMin, "min"), {analysis::kOpt, "opt"}, {analysis::kMax, "max"}}) {
-    std::vector<std::string> items;
-    for (const ir::Value* input : facts.model().inputs()) {
-      const auto entry = entries.find(input->name);
-      if (entry == entries.end() || (entry->second.holds_values ? !shape_tensors.contains(*input)
-                                                                : facts[*input].static_shape().has_value()))
-        continue;
-      items.push_back(fmt::format("'{}':{}", input->name, fmt::join(entry->second.points[point], "x")));
-    }
-    if (!items.empty()) flags.push_back(fmt::format("--{}Shapes={}", flag, fmt::join(items, ",")));
+  profile::Ranges ranges;
+  for (const profile::Input& input : profile::inputs_of(facts)) {
+    const auto entry = entries.find(input.name());
+    if (entry != entries.end() && input.needs_profile() && entry->second.holds_values == input.is_shape_tensor)
+      ranges.push_back({entry->first, entry->second.points});
   }
-  return flags;
+  if (ranges.empty()) return {};
+  const auto [min, opt, max] = profile::shape_flags(ranges, target::Target::newest());
+  return {"--minShapes=" + min, "--optShapes=" + opt, "--maxShapes=" + max};
 }
 
 }  // namespace

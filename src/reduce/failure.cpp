@@ -25,7 +25,11 @@ bool has_word(std::string_view text, std::string_view word) {
     return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
   };
   for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-    if (!is_in_a_name(at - 1) && !is_in_a_name(at + word.size())) return true;
+    size_t end = at + word.size();
+    // The parser may number a layer: `name_7`.
+    if (text.substr(end).starts_with('_'))
+      end = std::min(text.find_first_not_of("0123456789", end + 1), text.size());
+    if (!is_in_a_name(at - 1) && !is_in_a_name(end)) return true;
   }
   return false;
 }

@@ -88,7 +88,7 @@ bool follow_suspects(Driver& driver, const std::vector<std::string>& suspects) {
 }
 
 /// For each length, the odds that the shortest failing start is no longer. A model repeats its layers, and a
-/// fault shows where its pattern first stands, so a node that is like an earlier one counts for little.
+/// fault shows where its pattern first stands, so a node that is like an earlier one counts for less.
 std::vector<double> odds_by_length(const Nodes& nodes, const analysis::Facts& facts) {
   std::map<std::string, int> seen;
   std::vector<double> odds{0};
@@ -97,8 +97,7 @@ std::vector<double> odds_by_length(const Nodes& nodes, const analysis::Facts& fa
     for (const ir::Value* input : node->inputs) {
       if (input != nullptr && input->producer != nullptr) pattern += input->producer->op_type;
     }
-    const double occurrence = ++seen[pattern];
-    odds.push_back(odds.back() + 1 / (occurrence * occurrence));
+    odds.push_back(odds.back() + 1.0 / ++seen[pattern]);
   }
   return odds;
 }

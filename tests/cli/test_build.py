@@ -34,7 +34,7 @@ def test_trtexec_gets_its_releases_flags_and_the_users(tmp_path, release, flag):
     assert result["built"] and release.startswith(result["target"])
     calls = (tmp_path / "calls").read_text().splitlines()
     assert all("--fp16" in call for call in calls) and flag in calls[-1]
-    assert {"--fp16", flag, "--maxShapes='v0':2x64"} <= set(shlex.split(result["command"]))
+    assert {"--fp16", flag, "--maxShapes=v0:2x64"} <= set(shlex.split(result["command"]))
 
 
 def test_the_engine_cannot_overwrite_the_model(tmp_path):
