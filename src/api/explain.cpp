@@ -1,30 +1,44 @@
 #include "api/explain.h"
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 #include "logs/blame.h"
 #include "onnx/read.h"
+#include "profile/command_line.h"
+#include "profile/review.h"
 #include "rules/core/rule.h"
 
 namespace trtmend::api {
 namespace {
 
-logs::Reading read_bytes(std::string_view bytes) {
-  if (trim(bytes).empty()) fail("the log is empty; TensorRT writes its errors to standard error, so add 2>&1");
-  return logs::read(bytes);
+logs::Reading read_log(const ExplainRequest& request) {
+  if (request.log.extension() == ".onnx") fail("{} is a model; give the log first", code(request.log.string()));
+  logs::Reading reading =
+      logs::read(request.text ? logs::bytes_source(*request.text) : logs::file_source(request.log));
+  if (reading.is_blank) fail("the log is empty; TensorRT writes its errors to standard error, so add 2>&1");
+  return reading;
 }
 
-logs::Reading read_log(const ExplainRequest& request) {
-  if (request.text) return read_bytes(*request.text);
-  const fs::path path = request.log == "-" ? "/dev/stdin" : request.log;
-  if (path.extension() == ".onnx") fail("{} is a model; give the log first", code(path.string()));
-  std::error_code ignored;
-  if (!fs::is_other(path, ignored)) return read_bytes(MappedFile(path).bytes());
-  std::ostringstream stream;
-  stream << std::ifstream(path, std::ios::binary).rdbuf();
-  return read_bytes(stream.view());
+/// What is wrong with the command that the log shows. The request takes its shapes, unless it has its own.
+std::vector<diag::Finding> faults_of_command(ExplainResult& result, ir::Model& model) {
+  ExplainRequest& request = result.request;
+  if (!profile::is_empty(request.shapes) || result.run.command.empty()) return {};
+  try {
+    const target::Target target = target_of(request);
+    profile::CommandLine line = profile::read_command_line({&result.run.command, 1});
+    if (line.tool != profile::Tool::Trtexec && profile::is_empty(line.profiles.front())) return {};
+    profile::fit_to_release(line, target);
+    const profile::Given given = profile::read_shapes(line.profiles.front(), model, target, line.tool);
+    request.shapes = line.profiles.front();
+    // Rules are told of shapes that were given. That none were is news only here.
+    if (profile::is_empty(request.shapes))
+      std::ranges::move(profile::review(model, analysis::Facts(model), target, given),
+                        std::back_inserter(line.faults));
+    return std::move(line.faults);
+  } catch (const Error& error) {
+    result.notes.push_back(fmt::format("the command's shapes cannot be read: {}", error.what()));
+    return {};
+  }
 }
 
 /// The releases that may have written the log, likeliest first.
@@ -54,6 +68,7 @@ void apply_tie(ExplainedCause& cause, const diag::Finding& finding, const logs::
 void consult_model(ExplainResult& result, ir::Model& model) {
   ExplainRequest& request = result.request;
   const auto known = request.target.empty() ? std::nullopt : std::optional(target_of(request));
+  const std::vector<diag::Finding> of_command = faults_of_command(result, model);
   repair::Options options = repair_options(request, model);
   analysis::Facts facts(model, options.premises);
   std::vector<std::vector<const ir::Node*>> suspects;
@@ -64,6 +79,7 @@ void consult_model(ExplainResult& result, ir::Model& model) {
   for (const target::Target& target : possible_targets(result)) {
     options.target = target;
     std::vector<diag::Finding> found = repair::diagnose(model, facts, options);
+    found.insert(found.end(), of_command.begin(), of_command.end());
     const auto tie =
         suspects.empty() ? std::nullopt : logs::tie(result.causes.front(), suspects.front(), found);
     if ((tie ? tie->strength() : 0) <= best) continue;

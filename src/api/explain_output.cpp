@@ -22,11 +22,17 @@ std::string next_command(const logs::Cause& cause, const ExplainResult& result) 
   const ExplainRequest& request = result.request;
   const std::string_view verb = logs::info(cause.kind).command;
   if (verb.empty()) return {};
+  const std::string& command = result.run.command;
+  const std::string target = request.target.empty() ? "" : " --target " + request.target;
+  const bool names_model = command.find(" --onnx=") != std::string::npos;
+  if (verb == "profile" && names_model && request.model.empty())
+    return fmt::format("trtmend profile{} {}", target, shell_word(command));
   const std::string model = request.model.empty() ? "MODEL.onnx" : shell_word(request.model.string());
+  if (verb == "profile" && names_model)
+    return fmt::format("trtmend profile {}{} {}", model, target, shell_word(command));
   if (verb == "reduce")
     return fmt::format("trtmend reduce {} -o small.onnx -- trtexec --onnx={{}} {{shapes}}", model);
-  return fmt::format("trtmend {} {}{}", verb, model,
-                     request.target.empty() ? "" : " --target " + request.target);
+  return fmt::format("trtmend {} {}{}", verb, model, target);
 }
 
 std::string field(std::string_view label, std::string_view content, diag::Style style) {
@@ -78,7 +84,7 @@ diag::Json json_of(const logs::Cause& cause, const ExplainResult& result) {
   return {{"kind", logs::info(cause.kind).label},
           {"node", or_null(cause.node())},
           {"meaning", cause.meaning},
-          {"known", cause.weight > logs::Weight::Unknown || cause.weight == logs::Weight::Hint},
+          {"known", cause.weight != logs::Weight::Unknown && cause.weight != logs::Weight::Echo},
           {"message", cause.text},
           {"line", cause.line},
           {"advice", cause.advice},

@@ -13,6 +13,7 @@ void add_explain(const AddCommand& add) {
   command.option("model", request->model, "The ONNX model that was being built");
   command.option("-t,--target", request->target, "The release that wrote the log, if the log does not say");
   command.shape_options(request->shapes);
+  command.plugin_option(request->plugins);
   command.run = [&command, request] {
     const api::ExplainResult result = api::explain(*request);
     command.print(result, api::to_text, api::to_json);

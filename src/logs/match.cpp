@@ -30,4 +30,10 @@ const Pattern* match(std::string_view message) {
                                                                : nullptr;
 }
 
+size_t position_of(const Pattern& pattern, const std::string& message) {
+  const RE2 regex("(?i)(" + std::string(pattern.regex) + ")", RE2::Latin1);
+  re2::StringPiece found;
+  return RE2::PartialMatch(message, regex, &found) ? found.data() - message.data() : 0;
+}
+
 }  // namespace trtmend::logs

@@ -1,12 +1,10 @@
 #include "logs/messages.h"
 
-#include <iconv.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cctype>
 #include <optional>
-
-#include "support/error.h"
 
 namespace trtmend::logs {
 namespace {
@@ -97,12 +95,13 @@ std::optional<Mark> next_mark(std::string_view line, size_t from) {
   return mark || from > 0 ? mark : bare_mark(line);
 }
 
-/// What follows a warning is its second line, unless it is plainly something worse.
+/// Whether an unmarked line plainly tells of a failure.
 bool opens_trouble(std::string_view line) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"Error", "In node ", "Assertion", "Traceback", "terminate called",
-                                              "Segmentation", "Aborted", "Killed", "Failed to", "Could not"},
-      [&](std::string_view word) { return line.find(word) != npos; });
+  static const RE2 kTrouble(
+      "Error|rror:|In node |While parsing|Assertion|Traceback|terminate "
+      "called|Segmentation|Aborted|Killed|Failed to|Could not",
+      RE2::Latin1);
+  return RE2::PartialMatch({line.data(), line.size()}, kTrouble);
 }
 
 class Cutter {
@@ -114,7 +113,11 @@ class Cutter {
     std::optional<Mark> mark = next_mark(line, 0);
     // What stands before a line's first mark is a time or a program's name, unless it is too long for that.
     constexpr size_t kLongestPrefix = 80;
-    if (!mark || mark->begin > kLongestPrefix) take_unmarked(line.substr(0, mark ? mark->begin : npos));
+    constexpr size_t kLongestTime = 30;
+    const std::string_view before = line.substr(0, mark ? mark->begin : npos);
+    if (!mark || before.size() > kLongestPrefix ||
+        (before.size() > kLongestTime && mark->level > Level::Warning && opens_trouble(before)))
+      take_unmarked(before);
     while (mark) {
       const std::optional<Mark> next = next_mark(line, mark->end);
       open(mark->level, line.substr(mark->end, next ? next->begin - mark->end : npos));
@@ -123,42 +126,48 @@ class Cutter {
   }
 
   void flush() {
-    if (!message_.text.empty()) visit_(message_);
-    message_ = {Level::Chatter, {}, 0};
+    if (!text_.empty()) visit_({level_, text_, first_line_});
+    text_.clear();
   }
 
  private:
   void open(Level level, std::string_view text) {
     flush();
-    message_ = {level, text, number_};
+    level_ = level;
+    first_line_ = number_;
+    is_troubled_ = false;
+    // These have no second line, so they need no copy.
+    if (level == Level::Chatter || level == Level::Banner) return visit_({level, text, number_});
+    text_ = text.substr(0, kLongestMessage);
   }
 
   void take_unmarked(std::string_view line) {
     if (line.empty()) return;
-    const bool continues = message_.level == Level::Error || message_.level == Level::Plain ||
-                           (message_.level == Level::Warning && !opens_trouble(line));
-    if (!continues || message_.text.size() > kLongestMessage) return open(Level::Plain, line);
-    message_.text = {message_.text.data(), line.data() + line.size()};
+    const bool is_full = text_.size() > kLongestMessage;
+    // Trouble starts a message of its own, unless it is the next line of some.
+    const bool may_end = is_full || (level_ != Level::Error && !is_troubled_);
+    const bool is_trouble = may_end && opens_trouble(line);
+    if (level_ == Level::Chatter || level_ == Level::Banner || is_trouble ||
+        (is_full && level_ != Level::Error)) {
+      open(Level::Plain, line);
+      is_troubled_ = is_trouble;
+    } else if (!is_full) {  // The rest of a long error is the dump of a node's body.
+      text_.append("\n").append(line.substr(0, kLongestMessage));
+    }
   }
 
   const std::function<void(const Message&)>& visit_;
-  Message message_{Level::Chatter, {}, 0};
-  size_t number_ = 0;
+  Level level_ = Level::Chatter;
+  std::string text_;
+  bool is_troubled_ = false;
+  size_t first_line_ = 0, number_ = 0;
 };
 
 }  // namespace
 
-void for_each_message(std::string_view log, const std::function<void(const Message&)>& visit) {
+void for_each_message(const Source& log, const std::function<void(const Message&)>& visit) {
   Cutter cutter(visit);
-  while (!log.empty()) {
-    std::string_view lines = log.substr(0, log.find('\n'));
-    log.remove_prefix(std::min(lines.size() + 1, log.size()));
-    do {
-      const std::string_view line = lines.substr(0, lines.find('\r'));
-      lines.remove_prefix(std::min(line.size() + 1, lines.size()));
-      cutter.take(line);
-    } while (!lines.empty());
-  }
+  for_each_line(log, [&](std::string_view line) { cutter.take(line); });
   cutter.flush();
 }
 
@@ -190,24 +199,6 @@ std::string flatten(std::string_view text) {
   flat.resize(out - flat.data());
   if (flat.ends_with(' ')) flat.pop_back();
   return flat;
-}
-
-bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"); }
-
-std::string from_utf16(std::string_view bytes) {
-  iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16");
-  if (reinterpret_cast<intptr_t>(converter) == -1)
-    fail("this system cannot read UTF-16; save the log as UTF-8");
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  // A log that was cut off may end in half a character, so what was converted is kept whatever the status.
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  text.resize(text.size() - out_left);
-  return text;
 }
 
 }  // namespace trtmend::logs

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "logs/lines.h"
+
 namespace trtmend::logs {
 
 enum class Level {
@@ -23,12 +25,9 @@ struct Message {
 };
 
 /// A message starts at each logger's mark, also in the middle of a line, where a paste has joined lines.
-void for_each_message(std::string_view log, const std::function<void(const Message&)>& visit);
+void for_each_message(const Source& log, const std::function<void(const Message&)>& visit);
 
 /// On one line with single spaces and straight quotes, without colour codes.
 std::string flatten(std::string_view text);
-
-bool is_utf16(std::string_view bytes);
-std::string from_utf16(std::string_view bytes);
 
 }  // namespace trtmend::logs

@@ -3,6 +3,7 @@
 // The families of messages that TensorRT and the programs around it print.
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "logs/kind.h"
@@ -32,5 +33,7 @@ std::span<const Pattern> patterns();
 
 /// Null if none matches. The patterns are compiled on the first call.
 const Pattern* match(std::string_view message);
+/// Where a pattern's match begins in a message that has one.
+size_t position_of(const Pattern& pattern, const std::string& message);
 
 }  // namespace trtmend::logs

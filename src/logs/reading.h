@@ -18,7 +18,8 @@ struct Cause {
   std::string last_parsed;  ///< In a verbose log: the node that the parser had last begun to import.
   std::string layer;        ///< The one that the builder's message names.
   ParserReport blamed;      ///< Where the parser stopped because of it.
-  bool is_guess = false;    ///< The log gives no reason, and `kind` is the usual one for the op.
+  bool is_warning = false;
+  bool is_guess = false;  ///< The log gives no reason, and `kind` is the usual one for the op.
 
   const std::string& node() const { return layer.empty() ? blamed.name : layer; }
 };
@@ -31,12 +32,13 @@ enum class Outcome {
 
 struct Reading {
   Run run;
+  bool is_blank = true;
   Outcome outcome = Outcome::Unfinished;
   std::vector<Cause> causes;    ///< Likeliest first. None if it passed, and at least one if it failed.
   std::vector<Cause> warnings;  ///< Of a run that passed: those that are worth knowing of.
 };
 
-/// Reads a log's bytes, which are UTF-8 or, with a byte order mark, UTF-16.
-Reading read(std::string_view log);
+Reading read(const Source& log);
+inline Reading read(std::string_view log) { return read(bytes_source(log)); }
 
 }  // namespace trtmend::logs

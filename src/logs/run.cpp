@@ -48,28 +48,37 @@ Run::Verdict Run::read(const Message& message) {
   static const RE2 kVersion(
       R"((?i)(?:\[TensorRT(?:-RTX)? v|TensorRT(?:[-_]RTX)?(?: \|)? version ?:? |expecting library version |builder_resource\w*\.so\.)(\d+\.\d+(?:\.\d+)?|\d{4,6}))",
       RE2::Latin1);
+  static const RE2 kMention(R"((?i)TensorRT(?:[-_]RTX)?\**[-_ :=]+v?(\d{1,2}\.\d+(?:\.\d+)?))", RE2::Latin1);
   static const RE2 kRtx(R"((?i)tensorrt[-_]rtx)", RE2::Latin1);
   static const RE2 kCommand(
       R"((?:\] # |\| Command: )([^\r\n\x1b]+)|(?m)^(?:\S*[$#>] )?(\S*trtexec(?:\.exe)? +--[^\r\n\x1b]+))",
       RE2::Latin1);
   static const RE2 kEngine(
-      R"(Engine (?:generation completed|built in|build completed|deserialized in)|Finished engine building|Total Activation Memory|successfully loaded ')",
+      R"(Engine (?:generation completed|built in|build completed|deserialized in)|Finished engine building|Total Activation Memory|export success|successfully loaded ')",
       RE2::Latin1);
   static const RE2 kPassed(R"(^PASSED (?:TensorRT|\| Runtime)|serialize cuda engine to file.* successfully)",
                            RE2::Latin1);
   static const RE2 kFailed(R"(^FAILED (?:TensorRT|\| Runtime))", RE2::Latin1);
 
   const std::string text = flatten(start);
-  if (version.empty() && RE2::PartialMatch(text, kVersion, &version)) version = dotted(version);
+  if ((version.empty() || version_is_hearsay) && RE2::PartialMatch(text, kVersion, &version)) {
+    version = dotted(version);
+    version_is_hearsay = false;
+  }
+  if (version.empty()) version_is_hearsay = RE2::PartialMatch(text, kMention, &version);
   is_rtx |= RE2::PartialMatch(text, kRtx);
-  made_an_engine |= RE2::PartialMatch(text, kEngine);
+  const bool tells_of_engine = RE2::PartialMatch(text, kEngine);
+  made_an_engine |= tells_of_engine;
   const bool failed = RE2::PartialMatch(text, kFailed);
   // In a log of several runs, the one that failed is the one to explain.
   if (std::string logged, typed; (failed || command.empty()) &&
                                  RE2::PartialMatch({start.data(), start.size()}, kCommand, &logged, &typed)) {
     command = flatten(logged + typed);
   }
-  return failed ? Verdict::Failed : RE2::PartialMatch(text, kPassed) ? Verdict::Passed : Verdict::None;
+  return failed                             ? Verdict::Failed
+         : RE2::PartialMatch(text, kPassed) ? Verdict::Passed
+         : tells_of_engine                  ? Verdict::MadeAnEngine
+                                            : Verdict::None;
 }
 
 std::optional<target::Target> Run::target() const {

@@ -60,7 +60,8 @@ void guess_from_op(Cause& cause, const Run& run) {
   cause.kind = usual_fault(standard_op(cause, op_type), run);
   cause.is_guess = true;
   cause.meaning = fmt::format(
-      "the parser stopped at a {}, and the log does not say why; this is the usual reason", code(op_type));
+      "the parser stopped at a {}, and {}; this is the usual reason", code(op_type),
+      cause.weight == Weight::Unknown ? "trtmend does not know this error" : "the log does not say why");
 }
 
 void read_in_context(Cause& cause, const std::vector<Cause>& all, const Run& run) {
@@ -68,7 +69,8 @@ void read_in_context(Cause& cause, const std::vector<Cause>& all, const Run& run
   const auto says = [&](std::string_view words) {
     return any([&](const Cause& other) { return other.text.find(words) != std::string::npos; });
   };
-  if (cause.weight == Weight::Echo && cause.kind == Kind::Other) guess_from_op(cause, run);
+  if ((cause.weight == Weight::Echo || cause.weight == Weight::Unknown) && cause.kind == Kind::Other)
+    guess_from_op(cause, run);
   if (cause.blamed.op.empty()) cause.blamed.op = missing_op_in(cause.text);
   const Op op = standard_op(cause, cause.blamed.failing_op());
 
@@ -94,19 +96,26 @@ void promote_reasons(std::vector<Cause>& causes) {
   for (Cause& cause : causes) {
     const bool is_reason = cause.kind == Kind::OutOfMemory ||
                            (cause.kind == Kind::TypeMismatch && cause.text.find("tactic") != std::string::npos);
-    if (cause.weight != Weight::Hint || !is_reason) continue;
+    if ((cause.weight != Weight::Hint && !cause.is_warning) || !is_reason) continue;
+    cause.is_warning = false;
     cause.weight = Weight::Root;
     cause.layer = no_kernel->layer;
   }
 }
 
-int rank(const Cause& cause) {
-  // A guess says more than any other echo and than a warning, though not than one that names the op's lack.
-  constexpr int kStep = 3;
-  const int hint = kStep * static_cast<int>(Weight::Hint);
-  if (cause.is_guess) return hint + 1;
-  if (cause.weight == Weight::Hint && !cause.rule.empty()) return hint + 2;
-  return kStep * static_cast<int>(cause.weight);
+enum class Rank { Echo, Hint, Guess, NamesTheOp, Unknown, Symptom, Root };
+
+Rank rank(const Cause& cause) {
+  if (cause.is_guess && cause.weight == Weight::Echo) return Rank::Guess;
+  // A warning is seen in good runs too, so it counts only where no error says more.
+  if (cause.weight == Weight::Hint) return cause.rule.empty() ? Rank::Hint : Rank::NamesTheOp;
+  if (cause.is_warning) return Rank::Hint;
+  switch (cause.weight) {
+    case Weight::Root: return Rank::Root;
+    case Weight::Symptom: return Rank::Symptom;
+    case Weight::Unknown: return Rank::Unknown;
+    default: return Rank::Echo;
+  }
 }
 
 }  // namespace
