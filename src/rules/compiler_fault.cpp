@@ -1,0 +1,116 @@
+#include "rules/core/rule.h"
+#include "target/compiler_faults.h"
+
+namespace trtmend::rules {
+namespace {
+
+Problem& report_fault(ir::Node& node, const target::Limit& limit, std::string_view pattern, Report& report) {
+  return report.error(&node, limit, fmt::format("{} fails to compile {}", report.target.title(), pattern))
+      .note("the model is valid: this is a fault in the builder");
+}
+
+bool is_one_constant(const Fact& fact) { return fact.level <= Level::Constant && fact.static_size() == 1; }
+
+/// The anchor adds to the Conv that is its input `side`, or subtracts from it.
+void move_into_bias(Builder& b, int side) {
+  const ir::Node& conv = *b.anchor().input(side)->producer;
+  const Val weights = b(conv.input(1));
+  const Val scalar = b.reshape(b.input(1 - side), {});
+  const Val bias = conv.input(2) != nullptr ? b(conv.input(2)) : b.full(weights.type(), {weights.dim(0)}, 0);
+  const Val sum = b.anchor().op == Op::Sub ? bias - scalar : bias + scalar;
+  b.replace(b.op(Op::Conv, {b(conv.input(0)), weights, sum.fact().level <= Level::Constant ? b.fold(sum) : sum},
+                 {conv.attributes.begin(), conv.attributes.end()}));
+}
+
+void check_sum(ir::Node& node, Report& report) {
+  if (!report.target.has(target::kScalarAfterConv1d) || node.inputs.size() != 2 || report.out(node).rank() != 3)
+    return;
+  for (int side = 0; side < (node.op == Op::Sub ? 1 : 2); ++side) {
+    const ir::Value* value = node.input(side);
+    if (value == nullptr || value->producer == nullptr || value->producer->op != Op::Conv ||
+        value->uses.size() != 1 || value->is_output || !is_one_constant(report.in(node, 1 - side)))
+      continue;
+    report_fault(node, target::kScalarAfterConv1d, "a 1-D `Conv` plus a scalar", report)
+        .cause(
+            fmt::format("it takes the scalar for a bias of {}, with the wrong rank", mention(*value->producer)))
+        .mend("adds the scalar to the Conv's bias", [side](Builder& b) { move_into_bias(b, side); });
+  }
+}
+
+void check_logic(ir::Node& node, Report& report) {
+  const target::Limit& limit =
+      report.target.has(target::kDecidedLogic) ? target::kDecidedLogic : target::kDecidedLogicAsReported;
+  const Fact& result = report.out(node);
+  if (!report.target.has(limit) || result.static_size() <= 1 || result.level <= Level::Constant ||
+      node.output()->uses.empty())
+    return;
+  const int decided = node.op == Op::Or ? 1 : 0;
+  if (report.in(node, 0).scalar() != decided && report.in(node, 1).scalar() != decided) return;
+  report_fault(node, limit, decided != 0 ? "an `Or` with true" : "an `And` with false", report)
+      .cause("one constant decides every element of the result")
+      .mend("replaces it with its result",
+            [decided](Builder& b) { b.replace(b.full(Type::Bool, b(b.anchor().output()).shape(), decided)); });
+}
+
+void check_resize(ir::Node& node, const ir::Node& control, Report& report) {
+  if (!report.target.has(target::kResizeAfterControlFlow)) return;
+  const Fact &input = report.in(node, 0), &output = report.out(node);
+  if (input.rank() < 4 || output.rank() != input.rank()) return;
+  int resized_axes = 0;
+  bool is_dynamic = false;
+  for (int axis = 0; axis < input.rank(); ++axis) {
+    const std::array<Expr, 2> sizes{(*input.shape)[axis], (*output.shape)[axis]};
+    if (sizes[0] == sizes[1]) continue;
+    ++resized_axes;
+    is_dynamic |= !analysis::constants(sizes);
+  }
+  if (!is_dynamic || (resized_axes < 3 && node.text("mode", "nearest") != "cubic")) return;
+  report_fault(node, target::kResizeAfterControlFlow,
+               "a dynamic `Resize`, cubic or on three axes, in or after control flow", report)
+      .cause(fmt::format("it resizes {} in or after the {} {}", to_string(input), control.op_type,
+                         mention(control)))
+      .mend_by_forms();
+}
+
+void check_running_sum(ir::Node& node, Report& report) {
+  if (!report.target.has(target::kRunningSumSetsShapeInBody) ||
+      !report.shape_tensors().contains(*node.output()))
+    return;
+  const ir::Node& user = *report.shape_tensors().path_from(*node.output()).back().node;
+  const ir::Node* owner = user.graph->owner;
+  if (owner == nullptr || (owner->op == Op::If && report.in(*owner, 0).level <= Level::Constant)) return;
+  report_fault(node, target::kRunningSumSetsShapeInBody, "a `CumSum` that sets a shape in a body", report)
+      .cause(fmt::format("it sets the shape of {}, and the builder crashes", mention(user)))
+      .path({&node, &user})
+      .mend_by_forms();
+}
+
+void check(Report& report) {
+  const ir::Node* control = nullptr;  // The latest that the builder cannot remove.
+  ir::walk(report.model.graph, [&](ir::Node& node) {
+    const Op op = node.op;
+    if (node.output() == nullptr || !report.facts.is_parsed(node)) return;
+    if (op == Op::Loop || op == Op::Scan || (op == Op::If && report.in(node, 0).level > Level::Constant))
+      control = &node;
+    if (op == Op::Add || op == Op::Sub || op == Op::Sum) check_sum(node, report);
+    if (op == Op::And || op == Op::Or) check_logic(node, report);
+    if (op == Op::Resize && control != nullptr) check_resize(node, *control, report);
+    if (op == Op::CumSum) check_running_sum(node, report);
+  });
+}
+
+}  // namespace
+
+extern const Rule compiler_fault{
+    .id = "compiler-fault",
+    .doc =
+        "A few valid patterns pass the parser and then stop the graph compiler, with an assertion that names "
+        "no "
+        "node or with a crash. Each was narrowed down on a real builder, and is reported only for the releases "
+        "on which it was seen.\n\n"
+        "The compiler is closed, so the list is not complete. For another such fault, `trtmend reduce` finds "
+        "the nodes, and `trtmend build` searches for a way round.",
+    .check_model = check,
+};
+
+}  // namespace trtmend::rules

@@ -1,0 +1,19 @@
+#pragma once
+
+// Valid graphs that the parser takes, and on which the closed graph compiler then asserts or crashes.
+
+#include "target/limit.h"
+
+namespace trtmend::target {
+
+inline constexpr Evidence kSeenOnEveryRtx = observed("TensorRT-RTX 1.4 to 1.7");
+
+inline constexpr Limit kScalarAfterConv1d{"rtx", kSeenOnEveryRtx,
+                                          "CHECK(nbdims_bias == 4 || nbdims_bias == 5) failed"};
+inline constexpr Limit kDecidedLogic{"rtx-1.4-rtx-1.6", observed("TensorRT-RTX 1.4 to 1.6"), "CHECK(0) failed"};
+inline constexpr Limit kDecidedLogicAsReported{"10.12 !rtx", report("10.12"), kDecidedLogic.message};
+inline constexpr Limit kResizeAfterControlFlow{"rtx", kSeenOnEveryRtx, "insert_point is not in bb"};
+/// A segmentation fault.
+inline constexpr Limit kRunningSumSetsShapeInBody{"rtx", kSeenOnEveryRtx, ""};
+
+}  // namespace trtmend::target
