@@ -98,7 +98,8 @@ std::string to_text(const Finding& finding, std::string_view fix_command, Style 
     for (const std::string& note : finding.notes) line("note", note);
     line("basis", finding.basis);
   }
-  line("fix", describe(finding.remedy, fix_command));
+  const std::string asking = finding.severity == Severity::Risk ? " --mend " + finding.rule : "";
+  line("fix", describe(finding.remedy, std::string(fix_command) + asking));
   for (const std::string& note : finding.remedy.notes) line("note", note);
   if (finding.remedy.status != Status::Available && !is_mended) line("help", finding.help);
   return text;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "forms/core/formulas.h"
+#include "forms/core/shortcut.h"
 #include "forms/core/window.h"
 
 namespace trtmend::forms {
@@ -25,13 +26,12 @@ Val weighed(Val columns, Val bias) {
 }
 
 void drop_idle_pads(Builder& b) {
-  if (!b.anchor().text("auto_pad", "").starts_with("SAME") || !b.anchor().has("pads"))
-    decline("its pads are needed");
+  only_if(b.anchor().text("auto_pad", "").starts_with("SAME") && b.anchor().has("pads"));
   b.replace(b.again(b.inputs(), {}, {"pads"}));
 }
 
 void add_bias_afterwards(Builder& b) {
-  if (!b.input(2) || b.input(2).fact().level == analysis::Level::Weights) decline("its bias is not computed");
+  only_if(b.input(2) && b.input(2).fact().level != analysis::Level::Weights);
   b.replace(with_bias(b.again({b.input(0), b.input(1)})[0], b.input(2)));
 }
 
@@ -39,7 +39,7 @@ void add_bias_afterwards(Builder& b) {
 void state_channels(Builder& b) {
   Vals inputs = b.inputs();
   Shape shape = inputs[0].shape();
-  if (inputs[0].dim(1).is_constant()) decline("its channels are static already");
+  only_if(!inputs[0].dim(1).is_constant());
   shape[1] = b.anchor().op == Op::Conv ? inputs[1].static_dim(1) * b.anchor().integer("group", 1)
                                        : inputs[1].static_dim(0);
   inputs[0] = b.reshape(inputs[0], shape);
@@ -145,7 +145,7 @@ void tile_blocks(Builder& b) {
   Ints order{0};
   for (int i = 0; i < count; ++i) {
     const Window& window = columns.windows[i];
-    if (window.kernel != window.stride || window.dilation != 1) decline("its blocks do not lie edge to edge");
+    only_if(window.kernel == window.stride && window.dilation == 1);
     blocks.push_back(window.whole_steps());
     tiled.push_back(blocks.back() * window.stride);
     starts.push_back(window.pad_before);

@@ -4,18 +4,14 @@
 
 #include "forms/core/formulas.h"
 #include "forms/core/sampling.h"
+#include "forms/core/shortcut.h"
 
 namespace trtmend::forms {
 namespace {
 
-void leave_mode_to_default(Builder& b) {
-  if (b.anchor().text("mode", "") != "linear") decline("its `mode` is not the default, spelled out");
-  b.replace(b.again(b.inputs(), {}, {"mode"}));
-}
-
 void sample_in_one_type(Builder& b) {
   const Val x = b.input(0);
-  if (x.type() == b.input(1).type() || !ir::is_float(x.type())) decline("its input and grid have one type");
+  only_if(x.type() != b.input(1).type() && ir::is_float(x.type()));
   b.replace(b.cast(b.again({b.cast(x, Type::Float), b.cast(b.input(1), Type::Float)})[0], x.type()));
 }
 
@@ -53,11 +49,14 @@ void add_up_axes(Builder& b) {
   const auto column = [&](int index) {
     return b.unsqueeze(b.pick(widened(theta), 2, index), axes_between(1, axes + 1));
   };
+  const bool aligns_corners = b.anchor().integer("align_corners", 0) != 0;
   Val total = column(axes);
   for (int axis = 1; axis <= axes; ++axis) {
     const Expr size = grid[axis];
-    const Expr span = b.anchor().integer("align_corners", 0) != 0 ? sym::max(size - 1, 1) : size;
-    const Val places = stepped(b.iota(size, total.type()), 2, 1 - size) / b.emit_scalar(span, total.type());
+    // With aligned corners a lone pixel lies at -1.
+    const Expr span = aligns_corners ? sym::max(size - 1, 1) : size;
+    const Val places = stepped(b.iota(size, total.type()), 2, aligns_corners ? -span : 1 - span) /
+                       b.emit_scalar(span, total.type());
     total = total + column(axes - axis) * laid_along(places, axis, axes + 2);
   }
   b.replace(b.cast(total, theta.type()));
@@ -66,7 +65,6 @@ void add_up_axes(Builder& b) {
 }  // namespace
 
 extern const Family grid_sample{
-    {Op::GridSample, "leaves out `mode`, whose default means the same", leave_mode_to_default},
     {Op::GridSample, "samples in float32", sample_in_one_type},
     {Op::GridSample, "gathers and weighs the pixels round each point", gather_pixels, Cost::More},
     {Op::AffineGrid, "computes the grid with Mul and Add", add_up_axes},

@@ -4,6 +4,7 @@
 
 #include "forms/core/formulas.h"
 #include "forms/core/indices.h"
+#include "forms/core/shortcut.h"
 #include "support/text.h"
 
 namespace trtmend::forms {
@@ -36,12 +37,12 @@ Val cropped(Builder& b, Shape& pads) {
 }
 
 void pad_every_axis(Builder& b) {
-  if (!b.input(3)) decline("it has no `axes`");
+  only_if(b.anchor().input(3) != nullptr);
   b.replace(b.again({b.input(0), b.emit(pads_of(b)), b.input(2)}));
 }
 
 void state_number_of_pads(Builder& b) {
-  if (b.input(1).fact().static_size()) decline("the number of its pads is static already");
+  only_if(!b.input(1).fact().static_size());
   Vals inputs = b.inputs();
   inputs[1] = b.reshape(inputs[1], {2 * (b.input(3) ? b.input(3).static_dim(0) : inputs[0].rank())});
   b.replace(b.again(inputs));
@@ -49,8 +50,7 @@ void state_number_of_pads(Builder& b) {
 
 void crop_first(Builder& b) {
   Shape pads = pads_of(b);
-  if (std::ranges::none_of(pads, [](Expr pad) { return sym::proves_less(pad, 0); }))
-    decline("no pad is negative");
+  only_if(std::ranges::any_of(pads, [](Expr pad) { return sym::proves_less(pad, 0); }));
   const Val x = cropped(b, pads);
   b.replace(std::ranges::count(pads, 0) == std::ssize(pads) ? x : b.again({x, b.emit(pads), b.input(2)})[0]);
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "forms/core/formulas.h"
+#include "forms/core/shortcut.h"
 #include "forms/core/window.h"
 
 namespace trtmend::forms {
@@ -46,7 +47,7 @@ Val over_windows(Op reduction, Val x, double fill) {
 void drop_idle_parts(Builder& b) {
   const ir::Node& node = b.anchor();
   const bool has_idle_pads = node.text("auto_pad", "").starts_with("SAME") && node.has("pads");
-  if (node.output_is_used(1) || (!has_idle_pads && node.output(1) == nullptr)) decline("all of it is needed");
+  only_if(!node.output_is_used(1) && (has_idle_pads || node.output(1) != nullptr));
   Attrs attributes;
   for (const ir::Attribute& attribute : node.attributes) {
     if (!has_idle_pads || attribute.name != "pads") attributes.emplace_back(attribute);
@@ -57,12 +58,11 @@ void drop_idle_parts(Builder& b) {
 /// More padding at the end lets in the windows that rounding up would, short of one that starts in the padding.
 void round_down(Builder& b) {
   const ir::Node& node = b.anchor();
-  if (node.integer("ceil_mode", 0) == 0 || node.integer("count_include_pad", 0) != 0 ||
-      node.text("auto_pad", "NOTSET") != "NOTSET")
-    decline("its padding cannot stand in for `ceil_mode`");
+  only_if(node.integer("ceil_mode", 0) != 0 && node.integer("count_include_pad", 0) == 0 &&
+          node.text("auto_pad", "NOTSET") == "NOTSET");
   Shape before, after;
   for (const Window& window : pool_windows(b)) {
-    if (window.dilation != 1) decline("it is dilated");
+    only_if(window.dilation == 1);
     before.push_back(window.pad_before);
     after.push_back(sym::min(window.pad_after + window.stride - 1, window.kernel - 1));
   }

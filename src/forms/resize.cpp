@@ -4,6 +4,7 @@
 
 #include "forms/core/formulas.h"
 #include "forms/core/sampling.h"
+#include "forms/core/shortcut.h"
 #include "support/text.h"
 
 namespace trtmend::forms {
@@ -133,10 +134,9 @@ void spell_plainly(Builder& b) {
   const ir::Node& node = b.anchor();
   const std::string_view rounding = node.text("nearest_mode", "round_prefer_floor");
   const bool is_nearest = node.text("mode", "nearest") == "nearest";
-  if (resize.policy != "stretch" || resize.crops()) decline("it has no plainer spelling");
+  only_if(resize.policy == "stretch" && !resize.crops());
   const auto grows = [&](int64_t axis) { return sym::proves_at_most(resize.x.dim(axis), resize.output[axis]); };
-  if (node.integer("antialias", 0) != 0 && !is_nearest && !std::ranges::all_of(resize.axes, grows))
-    decline("it needs its antialiasing");
+  only_if(node.integer("antialias", 0) == 0 || is_nearest || std::ranges::all_of(resize.axes, grows));
 
   Attrs changes;
   if (resize.transformation == "half_pixel_symmetric" && resize.by_sizes)
@@ -147,9 +147,8 @@ void spell_plainly(Builder& b) {
     changes = {{kTransformation, "half_pixel"}, {"nearest_mode", "ceil"}};
   const bool has_empty_sizes = b.input(3) && !resize.by_sizes;
   const bool has_idle_policy = node.text("keep_aspect_ratio_policy", "stretch") != "stretch";
-  if (changes.empty() && !node.has("axes") && node.integer("antialias", 0) == 0 && !has_empty_sizes &&
-      !has_idle_policy)
-    decline("it has no plainer spelling");
+  only_if(!changes.empty() || node.has("axes") || node.integer("antialias", 0) != 0 || has_empty_sizes ||
+          has_idle_policy);
 
   const Vals inputs = resize.by_sizes ? Vals{resize.x, {}, {}, b.emit(resize.output)}
                                       : Vals{resize.x, {}, scales_of_every_axis(resize)};

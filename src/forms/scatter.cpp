@@ -4,18 +4,17 @@
 
 #include "forms/core/formulas.h"
 #include "forms/core/scattering.h"
+#include "forms/core/shortcut.h"
 #include "forms/core/sorting.h"
 
 namespace trtmend::forms {
 namespace {
 
-void require_plain(const Builder& b) {
-  if (b.anchor().text("reduction", "none") != "none") decline("it has a reduction");
-}
+void require_plain(const Builder& b) { only_if(b.anchor().text("reduction", "none") == "none"); }
 
 void drop_reduction(Builder& b) {
   require_plain(b);
-  if (!b.anchor().has("reduction")) decline("it has no `reduction`");
+  only_if(b.anchor().has("reduction"));
   b.replace(b.again(b.inputs(), {}, {"reduction"}));
 }
 

@@ -5,6 +5,7 @@
 
 #include "forms/core/formulas.h"
 #include "forms/core/scattering.h"
+#include "forms/core/shortcut.h"
 #include "forms/core/sorting.h"
 #include "support/text.h"
 
@@ -24,13 +25,14 @@ constexpr Reduction kReductions[] = {{"add", Op::Add, Op::ReduceSum},
 const Reduction& reduction_of(const Builder& b) {
   const std::string_view name = b.anchor().text("reduction", "none");
   const auto* found = std::ranges::find(kReductions, name, &Reduction::name);
+  only_if(name != "none");
   if (found == std::end(kReductions)) decline("its reduction is {}", code(name));
   return *found;
 }
 
 /// The data counts as one of the values, and integers round down.
 void divide_sum_by_count(Builder& b) {
-  if (b.anchor().text("reduction", "") != "mean") decline("it takes no mean");
+  only_if(b.anchor().text("reduction", "") == "mean");
   const Val x = b.input(0), updates = b.input(2);
   const auto added = [&](Val data, Val values) {
     return b.again({data, b.input(1), values}, {{"reduction", "add"}})[0];
@@ -41,12 +43,10 @@ void divide_sum_by_count(Builder& b) {
 }
 
 void multiply_by_hits(Builder& b) {
-  if (reduction_of(b).of_two != Op::Add || !ir::is_float(b.input(0).type()))
-    decline("it is not a sum of floats");
+  only_if(reduction_of(b).of_two == Op::Add && ir::is_float(b.input(0).type()));
   const Scattering scatter(b);
   const Expr count = scatter.data.dim(0);
-  if (!scatter.moves_rows() || !stays_within(b, count * scatter.updates.dim(0), kMostHits))
-    decline("it has too many updates and places to compare them all");
+  only_if(scatter.moves_rows() && stays_within(b, count * scatter.updates.dim(0), kMostHits));
   const Val updates = scatter.updates;
   const Val matrix = b.cast(b.squeeze(hits(scatter.places, count), {2}), updates.type());
   // Zero times infinity would spoil every place, so infinities are only counted. A NaN counts as both.
@@ -61,12 +61,13 @@ void multiply_by_hits(Builder& b) {
   b.replace(scatter.restored(scatter.data + sum));
 }
 
-void reduce_hits(Builder& b) {
+void reduce_hits(Builder& b, bool only_few) {
   const Reduction& reduction = reduction_of(b);
   const Scattering scatter(b);
   const Expr count = scatter.data.dim(0);
-  if (!stays_within(b, count * sym::product(scatter.updates.shape()), kMostHits))
-    decline("it has too many updates and places to compare them all");
+  const Expr pairs = count * sym::product(scatter.updates.shape());
+  only_if(!only_few || stays_within(b, pairs, kMostHits));
+  check_room_for(b, pairs);
   // A place's own value changes no maximum or minimum, whatever the type.
   const Val idle = reduction.of_two == Op::Add   ? b.scalar(scatter.data.type(), 0)
                    : reduction.of_two == Op::Mul ? b.scalar(scatter.data.type(), 1)
@@ -76,6 +77,10 @@ void reduce_hits(Builder& b) {
   b.note("its cost grows with the number of updates times the number of places");
   b.replace(scatter.restored(b.op(reduction.of_two, {scatter.data, combined})));
 }
+
+void reduce_few_hits(Builder& b) { reduce_hits(b, true); }
+/// For where no Loop will do, as with sizes that depend on data.
+void reduce_many_hits(Builder& b) { reduce_hits(b, false); }
 
 void sort_and_accumulate(Builder& b) {
   const Op combine = reduction_of(b).of_two;
@@ -99,6 +104,7 @@ void sort_and_accumulate(Builder& b) {
 constexpr std::string_view kDivides = "divides a scattered sum by a scattered count";
 constexpr std::string_view kMultiplies = "adds up each place's updates with MatMul";
 constexpr std::string_view kReduces = "reduces each place's updates under a mask";
+constexpr std::string_view kReducesMany = "reduces each place's updates under a large mask";
 constexpr std::string_view kSorts = "sorts the updates by place, combines neighbours and scatters the totals";
 
 }  // namespace
@@ -108,10 +114,12 @@ extern const Family scatter_reduction{
     {Op::ScatterElements, kDivides, divide_sum_by_count},
     {Op::ScatterND, kMultiplies, multiply_by_hits, Cost::More},
     {Op::ScatterElements, kMultiplies, multiply_by_hits, Cost::More},
-    {Op::ScatterND, kReduces, reduce_hits, Cost::More},
-    {Op::ScatterElements, kReduces, reduce_hits, Cost::More},
+    {Op::ScatterND, kReduces, reduce_few_hits, Cost::More},
+    {Op::ScatterElements, kReduces, reduce_few_hits, Cost::More},
     {Op::ScatterND, kSorts, sort_and_accumulate, Cost::More},
     {Op::ScatterElements, kSorts, sort_and_accumulate, Cost::More},
+    {Op::ScatterND, kReducesMany, reduce_many_hits, Cost::More},
+    {Op::ScatterElements, kReducesMany, reduce_many_hits, Cost::More},
 };
 
 }  // namespace trtmend::forms

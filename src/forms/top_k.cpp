@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "forms/core/formulas.h"
+#include "forms/core/shortcut.h"
 #include "forms/core/sorting.h"
 #include "target/indexing_limits.h"
 
@@ -47,7 +48,7 @@ Val first_k(Val x) {
 void take_in_rounds(Builder& b) {
   constexpr int64_t kMostRounds = 16;
   const int64_t total = largest_k(b, kMostRounds * target::kLargestK);
-  if (total <= target::kLargestK) decline("one round takes all of K");
+  only_if(total > target::kLargestK);
   const Val x = b.input(0);
   if (!ir::is_float(x.type())) decline("no integer is free to mark those that are taken");
   const int axis = axis_of(b);
@@ -70,13 +71,13 @@ void take_in_rounds(Builder& b) {
 }
 
 void take_largest_of_reversed(Builder& b) {
-  if (wants_largest(b)) decline("it takes the largest already");
+  only_if(!wants_largest(b));
   const Vals top = b.again({reversed(b.input(0)), b.input(1)}, {}, {"largest"});
   b.replace({top[0] ? reversed(top[0]) : Val{}, top.at(1)});
 }
 
 void take_fixed_number(Builder& b) {
-  if (k_of(b).is_constant()) decline("its K is fixed already");
+  only_if(!k_of(b).is_constant());
   const int64_t count = largest_k(b, target::kLargestK);
   const Val x = b.input(0);
   Shape shape = x.shape();
@@ -105,8 +106,8 @@ void search_in_three_axes(Builder& b) {
   const std::span<const Expr> shape = b.input(0).shape();
   const int axis = axis_of(b);
   const bool is_vector = shape.size() == 1 && b.anchor().op != Op::TopK;
-  if (!is_vector && shape.size() - axis <= 2) decline("its axis is among the last already");
-  if (shape.size() == 3 && axis == 0) decline("it has three axes already");
+  only_if(is_vector || shape.size() - axis > 2);
+  only_if(shape.size() != 3 || axis != 0);
   Vals inputs = b.inputs();
   inputs[0] = b.reshape(inputs[0],
                         {sym::product(shape.first(axis)), shape[axis], sym::product(shape.subspan(axis + 1))});

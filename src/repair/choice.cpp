@@ -92,6 +92,7 @@ Choice choose(const rules::Problem& problem, ir::Model& model, analysis::Facts& 
       remedy.status = Status::NeedsAllow;
       settle_for(std::move(remedy), true);
     } catch (const Declined& reason) {
+      if (*reason.what() == '\0') continue;  // A form of some other special case.
       settle_for({Status::Unavailable, reason.what()}, !mend.is_general);
     }
   }

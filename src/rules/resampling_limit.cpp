@@ -103,7 +103,10 @@ void check_mode_name(const LayerCheck& c) {
                          "not know for `nearest`",
                          mode))
       .help(fmt::format("export with opset {}", kLastOpsetWithOldNames));
-  if (mode == "cubic" && opset < kFirstOpsetWithAttention && c.report.in(c.node, 0).rank() == 4) {
+  if (mode == "linear") {
+    problem.mend("leaves out `mode`, whose default means the same",
+                 [](Builder& b) { b.replace(b.again(b.inputs(), {}, {"mode"})); });
+  } else if (opset < kFirstOpsetWithAttention) {
     problem.mend(fmt::format("lowers the opset to {}", kLastOpsetWithOldNames), [](Builder& b) {
       b.edit_model([](ir::Model& model) {
         model.opset = std::min(model.opset, int{kLastOpsetWithOldNames});
@@ -123,7 +126,7 @@ void check_grid_sample(const LayerCheck& c) {
   c.refuse_if(ir::is_float(image) && ir::is_float(grid) && image != grid && image != Type::Double &&
                   grid != Type::Double,
               target::kGridHasInputsType, "needs an input and a grid of one type", c.about_input(1));
-  check_mode_name(c);
+  if (rank < 0 || rank == 4 || c.report.target.has(target::kSamplesPlanesAndVolumes)) check_mode_name(c);
 }
 
 void check(ir::Node& node, Report& report) {

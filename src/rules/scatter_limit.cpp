@@ -4,8 +4,16 @@
 namespace trtmend::rules {
 namespace {
 
+void check_cache(const LayerCheck& c) {
+  c.refuse_if(c.report.in(c.node, 1).level <= Level::Constant, target::kScatteredUpdateIsComputed,
+              "cannot write a constant");
+  c.refuse_if(c.is_dynamic(c.dim(0, c.node.integer("axis", -2))), target::kScatteredCacheIsStatic,
+              "needs a cache of a static length", c.about_input(0));
+}
+
 void check(ir::Node& node, Report& report) {
   const LayerCheck c{node, report};
+  if (node.op == Op::TensorScatter) return check_cache(c);
   const std::string_view reduction = node.text("reduction", "none");
   const bool reduces = reduction != "none";
   const std::string cause = fmt::format("its `reduction` is {}", code(reduction));
@@ -31,11 +39,11 @@ extern const Rule scatter_limit{
     .doc =
         "A scatter has a `reduction` that the release refuses or, before 10.0, silently drops, or more updates "
         "than "
-        "places.\n\n"
+        "places; or a TensorScatter has a cache of dynamic length.\n\n"
         "For a reduction `fix` compares every update with every place if the profile keeps that small, and "
         "otherwise sorts the updates in a Loop. Either is right at every shape, and slower than a native "
         "scatter.",
-    .ops = {Op::ScatterND, Op::ScatterElements, Op::Scatter},
+    .ops = {Op::ScatterND, Op::ScatterElements, Op::Scatter, Op::TensorScatter},
     .check_node = check,
 };
 

@@ -32,6 +32,10 @@ inline constexpr Limit kUpdatesFitData{"8.2+", kSeenOnBothRtx,
 inline constexpr Limit kDynamicScatterAborts{
     "8.2", report("PointPillars from mmdeploy, where the op is suspected and not confirmed"),
     "Assertion `is_tensor()' failed"};
+inline constexpr Limit kScatteredCacheIsStatic{"10.15+", kSeenOnBothRtx,
+                                               "must have a static sequence length dimension"};
+inline constexpr Limit kScatteredUpdateIsComputed{"rtx-1.7", observed("TensorRT-RTX 1.7"),
+                                                  "CHECK(is_tensor()) failed"};
 
 // Gathers and moves.
 inline constexpr Limit kGatherElementsIsStatic{"8.0", source("the GatherElements importer"),

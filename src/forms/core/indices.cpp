@@ -88,9 +88,13 @@ Val framed(Val x, const Shape& starts, const Shape& shape, Val fill) {
   return x;
 }
 
+bool only_reshapes(Op op) {
+  return op == Op::Reshape || op == Op::Flatten || op == Op::Squeeze || op == Op::Unsqueeze ||
+         op == Op::Identity;
+}
+
 Val before_reshaping(Val x) {
-  constexpr Op kReshapes[] = {Op::Reshape, Op::Flatten, Op::Squeeze, Op::Unsqueeze, Op::Identity};
-  while (x.value()->producer != nullptr && std::ranges::count(kReshapes, x.value()->producer->op) != 0)
+  while (x.value()->producer != nullptr && only_reshapes(x.value()->producer->op))
     x = x.builder()(x.value()->producer->input(0));
   return x;
 }

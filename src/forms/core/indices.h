@@ -40,7 +40,9 @@ Vals coordinates_of_tuples(Val indices, const Shape& shape, int batch_axes = 0);
 Val as_matrix(Val x, int axes);
 /// The part of `x` that begins at `starts` and has `shape`. What lies outside of `x` is `fill`, or zero.
 Val framed(Val x, const Shape& starts, const Shape& shape, Val fill = {});
-/// `x` before any Reshape, Flatten, Squeeze, Unsqueeze or Identity.
+/// Reshape, Flatten, Squeeze, Unsqueeze or Identity.
+bool only_reshapes(Op op);
+/// `x` before any such op.
 Val before_reshaping(Val x);
 
 /// Whether `count` is at most `most` throughout the profile.
