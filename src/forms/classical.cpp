@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "forms/core/formulas.h"
+#include "forms/core/indices.h"
 #include "support/text.h"
 
 namespace trtmend::forms {
@@ -27,22 +28,6 @@ Val listed(Builder& b, std::string_view attribute, Type type) {
 }
 
 Val as_rows(Val x) { return x.rank() == 1 ? x.builder().unsqueeze(x, {0}) : x; }
-
-/// `value` will be a tensor like `heir`. Only outputs of the model, and copies that are, may see it.
-void retype_output(Builder& b, ir::Value& value, Val heir) {
-  if (value.graph != &b.model().graph) decline("it is inside a body");
-  for (const ir::Use& use : value.uses) {
-    if (use.node->op != Op::Identity) decline("a {} reads {}", code(use.node->op_type), code(value.name));
-    retype_output(b, *use.node->output(), heir);
-  }
-  b.needs(ir::Liberty::Interface);
-  b.edit_model([&value, declared = &b.model().keep(heir.fact().declaration())](ir::Model& model) {
-    value.declared = value.is_output ? declared : nullptr;
-    for (ir::Port& port : model.graph.outputs) {
-      if (port.value == &value) port = {&value, declared};
-    }
-  });
-}
 
 Val linear_scores(Builder& b, int64_t columns) {
   const std::vector<float> weights = b.anchor().reals("coefficients");
@@ -72,25 +57,44 @@ void linear_classifier(Builder& b) {
   const int64_t classes = std::ssize(node.reals("intercepts"));
   if (classes < 2) decline("runtimes disagree on a classifier with one row of coefficients");
   const Val scores = linear_scores(b, classes);
-  Val label = b.op(Op::ArgMax, {scores}, {{"axis", 1}, {"keepdims", 0}});
-  if (!node.has("classlabels_strings")) {
-    label = b.gather(listed(b, "classlabels_ints", Type::Int64), label);
-  } else if (node.output_is_used(0)) {
-    retype_output(b, *node.output(0), label);
-    b.note("the label is now the class's number, in the order of `classlabels_strings`");
-  }
-  b.replace({label, post_transformed(scores)});
+  const Val best = b.op(Op::ArgMax, {scores}, {{"axis", 1}, {"keepdims", 0}});
+  const Val labels = listed(b, "classlabels_ints", Type::Int64);
+  if (!labels && node.output_is_used(0))
+    decline("its labels are strings, which no engine can give; number the classes");
+  b.replace({labels ? b.gather(labels, best) : Val{}, post_transformed(scores)});
 }
 
 void linear_regressor(Builder& b) {
   b.replace(post_transformed(linear_scores(b, b.anchor().integer("targets", 1))));
 }
 
+/// The order in which a map lists these labels.
+template <class Label>
+Ints sorting_order(const std::vector<Label>& labels) {
+  Ints order = axes_between(0, static_cast<int>(labels.size()));
+  std::ranges::sort(order, {}, [&](int64_t at) { return labels[at]; });
+  return order;
+}
+
 void zip_map(Builder& b) {
-  if (!b.anchor().output_is_used(0)) decline("nothing uses it");
-  retype_output(b, *b.anchor().output(), b.input(0));
-  b.note("its output is now a tensor with a column for each class, not a list of maps");
-  b.replace(b.input(0));
+  ir::Value* maps = b.anchor().output();
+  if (maps == nullptr || !maps->uses.empty() || maps->graph != &b.model().graph)
+    decline("its maps are not just an output of the model");
+  const auto* names = b.anchor().get<std::vector<std::string_view>>("classlabels_strings");
+  const Ints order =
+      names != nullptr ? sorting_order(*names) : sorting_order(b.anchor().integers("classlabels_int64s"));
+  const Val scores = as_rows(b.input(0));
+  const Val table = std::ranges::is_sorted(order) ? scores : b.gather(scores, b.ints(order), 1);
+  b.needs(ir::Liberty::Interface);
+  b.note(fmt::format("{} is now a tensor, with a column for each class in the order of their labels",
+                     code(maps->name)));
+  b.replace(table);
+  b.edit_model([maps, declared = &b.model().keep(table.fact().declaration())](ir::Model& model) {
+    maps->declared = declared;
+    for (ir::Port& port : model.graph.outputs) {
+      if (port.value == maps) port = {maps, declared};
+    }
+  });
 }
 
 void scaler(Builder& b) {
@@ -140,7 +144,7 @@ void feature_vectorizer(Builder& b) {
   if (widths.size() != parts.size()) decline("its `inputdimensions` do not fit its inputs");
   for (size_t i = 0; i < parts.size(); ++i) {
     const Val rows = b.op(Op::Flatten, {as_rows(b.cast(parts[i], Type::Float))}, {{"axis", 1}});
-    parts[i] = b.slice(padded_to(rows, 1, widths[i], 0), 1, 0, widths[i]);
+    parts[i] = framed(rows, {0, 0}, {rows.dim(0), widths[i]});
   }
   b.replace(b.concat(parts, 1));
 }

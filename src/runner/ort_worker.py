@@ -75,6 +75,8 @@ def decode(entry: dict[str, Any], data: bytes) -> Any:
 def encode(name: str, value: Any) -> tuple[dict[str, Any], bytes]:
     import numpy as np
 
+    if isinstance(value, list) and value and isinstance(value[0], dict):  # ZipMap's scores, by label.
+        value = np.array([[row[label] for label in sorted(row)] for row in value], "float32")
     is_array = isinstance(value, (np.ndarray, np.generic))
     number = TYPE_NUMBERS.get(value.dtype.name, 0) if is_array else 0
     with np.printoptions(threshold=sys.maxsize, precision=4):

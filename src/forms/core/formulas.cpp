@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "forms/core/indices.h"
 #include "support/text.h"
 
 namespace trtmend::forms {
@@ -25,12 +26,9 @@ Expr size_in(Val x) {
 }
 
 Val padded_to(Val x, int64_t axis, Expr length, double value) {
-  Builder& b = x.builder();
-  const Expr missing = sym::max(length - x.dim(axis), 0);
-  if (missing == 0) return x;
-  Shape pads(2 * x.shape().size());
-  pads[x.rank() + x.axis(axis)] = missing;
-  return b.op(Op::Pad, {x, b.emit(pads), value != 0 ? b.scalar(x.type(), value) : Val{}});
+  Shape shape = x.shape();
+  shape[x.axis(axis)] = sym::max(length, x.dim(axis));
+  return framed(x, Shape(shape.size()), shape, value != 0 ? x.builder().scalar(x.type(), value) : Val{});
 }
 
 Ints axes_between(int first, int end) {
