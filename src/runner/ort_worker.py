@@ -45,8 +45,8 @@ class Runner:
         except Exception as refusal:  # Its errors share no base class.
             # It lacks some kernels and the newest opsets. Any other refusal is the model's fault.
             lacks = ("NOT_IMPLEMENTED", "Unsupported model IR version", "official released", "ValidateOpset")
-            lacks_layout = "Batchwise recurrent operations" in str(refusal)
-            if not lacks_layout and not any(sign in str(refusal) for sign in lacks):
+            lacks_ops = ("Batchwise recurrent operations", "ai.onnx.preview:")
+            if not any(sign in str(refusal) for sign in lacks + lacks_ops):
                 raise
             try:
                 self.use_reference()
