@@ -8,6 +8,12 @@ namespace trtmend::analysis {
 
 using ir::Op;
 
+const ir::Node* producer_past_identities(const ir::Value& value) {
+  const ir::Node* node = value.producer;
+  while (node != nullptr && node->op == Op::Identity) node = node->input(0)->producer;
+  return node;
+}
+
 Loop::Loop(const ir::Node& loop, FactOf fact_of)
     : node(loop), body(loop.body("body")), fact_of_(std::move(fact_of)) {
   const size_t inputs = std::max<size_t>(node.inputs.size(), 2);
@@ -28,6 +34,18 @@ ir::Value* Loop::limit() const {
 bool Loop::never_breaks() const {
   return first_condition() == nullptr ||
          (fact_of_(*first_condition()).scalar() == 1 && fact_of_(next_condition()).scalar() == 1);
+}
+
+const ir::Node* Loop::appender(size_t i) const {
+  const ir::Node* append = producer_past_identities(next(i));
+  if (append == nullptr || (append->op != Op::SequenceInsert && append->op != Op::Concat) ||
+      append->inputs.size() != 2)
+    return nullptr;
+  if (append->input(0) != &current(i) || current(i).uses.size() != 1 || current(i).is_output) return nullptr;
+  for (const ir::Value* step = &next(i); step != &current(i); step = step->producer->input(0)) {
+    if (step->uses.size() + std::ranges::count(body.outputs, step, &ir::Port::value) != 1) return nullptr;
+  }
+  return append;
 }
 
 std::optional<Expr> Loop::trips() const {

@@ -6,6 +6,8 @@
 
 namespace trtmend::analysis {
 
+const ir::Node* producer_past_identities(const ir::Value& value);
+
 /// A Loop node's parts by name, and how often it runs.
 class Loop {
  public:
@@ -29,6 +31,8 @@ class Loop {
   ir::Value& current(size_t i) const { return *body.inputs[i + 2].value; }
   ir::Value& next(size_t i) const { return *body.outputs[i + 1].value; }
   size_t scan_count() const { return body.outputs.size() - 1 - carried_count(); }
+  /// The SequenceInsert or Concat, if the body only adds to the end of this carried value and never reads it.
+  const ir::Node* appender(size_t i) const;
 
   /// Its condition is always true, or is omitted.
   bool never_breaks() const;

@@ -24,6 +24,8 @@ struct Premises {
   Profile profile;
   /// The plugins that the build will have, by op type, each with its signature (analysis/plugin.h) or "".
   std::map<std::string, std::string, std::less<>> plugins;
+  /// Limits on sizes that depend on data and have none in the graph, by the node that makes one; "" for any.
+  std::map<std::string, int64_t, std::less<>> bounds;
 };
 
 }  // namespace trtmend::analysis

@@ -1,6 +1,7 @@
 #include "api/request.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "analysis/plugin.h"
 #include "rules/core/rule.h"
@@ -18,6 +19,25 @@ std::string known_rule(std::string_view typed) {
        guess ? fmt::format("did you mean {}?", *guess) : "`trtmend rules` lists them");
 }
 
+namespace {
+
+void add_bound(std::string_view typed, const ir::Model& model, analysis::Premises& premises) {
+  constexpr int64_t kLargest = 1 << 30;
+  const size_t sign = typed.rfind('=');
+  const std::string node(sign != std::string_view::npos ? typed.substr(0, sign) : "");
+  const std::string_view digits = trim(typed.substr(sign + 1), " ");
+  int64_t size = 0;
+  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), size).ptr;
+  if (end != digits.data() + digits.size() || size < 1 || size > kLargest)
+    fail("--bound takes SIZE or NODE=SIZE, with a size from 1 to {}, not {}", kLargest, code(typed));
+  bool exists = node.empty();
+  ir::walk(model.graph, [&](const ir::Node& each) { exists |= each.label() == node; });
+  if (!exists) fail("--bound names {}, but the model has no such node", code(node));
+  premises.bounds[node] = size;
+}
+
+}  // namespace
+
 target::Target target_of(const ModelRequest& request) {
   return request.target.empty() ? target::Target::newest() : target::Target::parse(request.target);
 }
@@ -34,6 +54,8 @@ repair::Options repair_options(const ModelRequest& request, const ir::Model& mod
       options.ignored_rules.push_back(std::ranges::count(profile::kFaultIds, id) != 0 ? std::string(id)
                                                                                       : known_rule(id));
   }
+  for (const std::string& bound : request.bounds) add_bound(bound, model, options.premises);
+  if (!request.bounds.empty()) options.allowed.add(ir::Liberty::Bound);
   return options;
 }
 

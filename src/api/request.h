@@ -13,6 +13,7 @@ struct ModelRequest {
   std::vector<std::string> ignored_rules;
   std::optional<fs::path> python;
   std::vector<std::string> plugins;  ///< NAME or NAME=SIGNATURE.
+  std::vector<std::string> bounds;   ///< SIZE or NODE=SIZE.
 };
 
 /// The id of a rule, however it was typed.

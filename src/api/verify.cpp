@@ -27,11 +27,15 @@ std::string to_text(const Proof& proof, diag::Style style) {
   if (proof.status == Proof::Status::Impossible)
     return fmt::format("{}: {}\n", style.paint(Tone::Doubtful, "Unproved"), reason);
   const size_t shapes = std::set(proof.shapes.begin(), proof.shapes.end()).size();
+  std::string more = proof.by_region ? fmt::format("  Not as a whole, because {}\n", reason) : "";
+  if (!proof.hard_cases.empty())
+    more += fmt::format("  Also with the selections steered to: {}.\n", fmt::join(proof.hard_cases, ", "));
+  for (const std::string& name : proof.empty_outputs)
+    more += fmt::format("  {} was empty in every run, which shows nothing of it.\n", printable(code(name)));
   return fmt::format(
       "{}: {} in {} of {}, at {}; the largest difference is {:.2g}.\n{}", style.paint(Tone::Good, "Proved"),
       proof.by_region ? "the changed regions agree" : "the outputs agree", counted(proof.shapes.size(), "run"),
-      proof.engine, counted(shapes, "shape"), proof.largest_difference,
-      proof.by_region ? fmt::format("  Not as a whole, because {}\n", reason) : "");
+      proof.engine, counted(shapes, "shape"), proof.largest_difference, more);
 }
 
 diag::Json json_of(const Proof& proof) {
@@ -41,6 +45,8 @@ diag::Json json_of(const Proof& proof) {
           {"by_region", proof.by_region},
           {"engine", proof.engine},
           {"shapes", proof.shapes},
+          {"hard_cases", proof.hard_cases},
+          {"empty_outputs", proof.empty_outputs},
           {"largest_difference", proof.largest_difference}};
 }
 

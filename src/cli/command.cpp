@@ -26,6 +26,8 @@ void Command::target_options(api::ModelRequest& request) {
          "A release (8.6, 10.3.0, rtx-1.4) or a platform (jetpack-5.1.2); the newest by default");
   shape_options(request.shapes);
   plugin_option(request.plugins);
+  option("--bound", request.bounds,
+         "SIZE or NODE=SIZE: the most that a size can be where only the data decides, as for generated audio");
   option("--ignore", request.ignored_rules, "Rules to leave out, by id");
 }
 

@@ -11,27 +11,6 @@ namespace {
 
 using analysis::Loop;
 
-const ir::Node* producer_past_identities(const ir::Value& value) {
-  const ir::Node* node = value.producer;
-  while (node != nullptr && node->op == Op::Identity) node = node->input(0)->producer;
-  return node;
-}
-
-/// Whether the body only adds to the end of this carried value, by SequenceInsert or Concat, and never reads
-/// it.
-bool only_appends(const Loop& loop, size_t i) {
-  const ir::Node* append = producer_past_identities(loop.next(i));
-  if (append == nullptr || (append->op != Op::SequenceInsert && append->op != Op::Concat) ||
-      append->inputs.size() != 2)
-    return false;
-  if (append->input(0) != &loop.current(i) || loop.current(i).uses.size() != 1 || loop.current(i).is_output)
-    return false;
-  for (const ir::Value* step = &loop.next(i); step != &loop.current(i); step = step->producer->input(0)) {
-    if (step->uses.size() + std::ranges::count(loop.body.outputs, step, &ir::Port::value) != 1) return false;
-  }
-  return true;
-}
-
 /// How a carried value of the old loop travels in the new one.
 struct Passenger {
   enum class Way { AsItIs, Collected, Spread };
@@ -48,7 +27,7 @@ class Unpacker {
     size_t scan_count = loop_.scan_count();
     for (size_t i = 0; i < loop_.carried_count(); ++i) {
       const Val initial = b(&loop_.initial(i));
-      if (only_appends(loop_, i)) {
+      if (loop_.appender(i) != nullptr) {
         passengers_.push_back({Way::Collected, initial, scan_count++, 1});
         continue;
       }
@@ -96,7 +75,7 @@ class Unpacker {
     for (size_t i = 0; i < results.size(); ++i) {
       if (passengers_[i].way == Way::Collected) {
         demand_steady_shape(
-            next.scanned.emplace_back(b_(producer_past_identities(*results[i].value())->input(1))));
+            next.scanned.emplace_back(b_(analysis::producer_past_identities(*results[i].value())->input(1))));
         continue;
       }
       const Vals tensors =
@@ -108,7 +87,7 @@ class Unpacker {
   }
 
   Val collected(size_t i, Val stack) const {
-    const ir::Node& append = *producer_past_identities(loop_.next(i));
+    const ir::Node& append = *loop_.appender(i);
     const Val initial = passengers_[i].initial;
     if (append.op == Op::Concat) {
       const int axis = initial.axis(append.integer("axis"));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "forms/core/formulas.h"
+#include "forms/core/resizing.h"
 #include "forms/core/sampling.h"
 #include "forms/core/shortcut.h"
 #include "support/text.h"
@@ -58,29 +59,14 @@ struct Resize {
   Val places(size_t i, Val scale) const {
     const Expr from = x.dim(axes[i]), to = output[axes[i]];
     const Val pixel = b.iota(to, Type::Float);
-    if (transformation == "asymmetric") return pixel / scale;
-    if (transformation == "align_corners") return pixel * real(from - 1) / real(sym::max(to - 1, 1));
-    if (crops()) {
-      const Val start = element(1, i), end = element(1, i + axes.size());
-      const Val step = pixel + real(1 - sym::min(to - 1, 1)) * 0.5;  // A lone pixel lies in the middle.
-      return start * real(from - 1) + step * (end - start) * real(from - 1) / real(sym::max(to - 1, 1));
-    }
-    const Val centre = (pixel + 0.5) / scale;
-    if (transformation == "tf_half_pixel_for_nn") return centre;
-    if (transformation == "half_pixel") return centre - 0.5;
-    if (transformation == "pytorch_half_pixel") return stepped(centre - 0.5, sym::min(to - 1, 1));
-    if (transformation != "half_pixel_symmetric")
-      decline("ONNX has no transformation {}", code(transformation));
-    return real(from) / 2 * (1 - real(to) / (scale * real(from))) + centre - 0.5;
+    if (!crops()) return resize_sources(node, pixel, from, to, scale);
+    const Val start = element(1, i), end = element(1, i + axes.size());
+    const Val step = pixel + real(1 - sym::min(to - 1, 1)) * 0.5;  // A lone pixel lies in the middle.
+    return start * real(from - 1) + step * (end - start) * real(from - 1) / real(sym::max(to - 1, 1));
   }
 
   Val nearest(Val y, int axis, Val place) const {
-    const std::string_view rounding = node.text("nearest_mode", "round_prefer_floor");
-    const Val whole = rounding == "floor"               ? unary(Op::Floor, place)
-                      : rounding == "ceil"              ? unary(Op::Ceil, place)
-                      : rounding == "round_prefer_ceil" ? unary(Op::Floor, place + 0.5)
-                                                        : unary(Op::Ceil, place - 0.5);
-    return b.gather(y, brought_inside(b.cast(whole, Type::Int32), x.dim(axis), Border::Edge), axis);
+    return b.gather(y, brought_inside(nearest_pixels(node, place), x.dim(axis), Border::Edge), axis);
   }
 
   Val filtered(Val y, int axis, Val place, Val scale, Filter filter) const {

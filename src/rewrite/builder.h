@@ -96,6 +96,12 @@ class Builder {
   Val input(size_t index) { return {*this, anchor_->input(index)}; }
   Vals inputs();
 
+  // For a patch that rewrites many nodes.
+  /// Makes `node` the anchor from here on. New nodes still go where they went.
+  void focus(ir::Node& node) { anchor_ = &node; }
+  /// To analyse nodes that will not be part of the patch, and to forget what is known of new values.
+  analysis::Facts& open_facts() { return facts_; }
+
   // Nodes, in their canonical form. The opset is raised later if they need it.
   Val op(ir::Op kind, const Vals& inputs, const Attrs& attributes = {}) {
     return multi(kind, 1, inputs, attributes)[0];

@@ -11,24 +11,46 @@ Problem& report_fault(ir::Node& node, const target::Limit& limit, std::string_vi
 
 bool is_one_constant(const Fact& fact) { return fact.level <= Level::Constant && fact.static_size() == 1; }
 
+/// Whether it is a constant of one element, perhaps broadcast.
+bool is_uniform(const ir::Value& value, const Report& report) {
+  const ir::Node* maker = value.producer;
+  return is_one_constant(report.facts[value]) ||
+         (maker != nullptr && (maker->op == Op::ConstantOfShape ||
+                               (maker->op == Op::Expand && is_one_constant(report.in(*maker, 0)))));
+}
+
+Val element_of(Builder& b, Val uniform) {
+  if (is_one_constant(uniform.fact())) return b.reshape(uniform, {});
+  const ir::Node& maker = *uniform.value()->producer;
+  const auto* fill = maker.get<const ir::Tensor*>("value");
+  return b.reshape(maker.op == Op::Expand ? b(maker.input(0))
+                   : fill != nullptr      ? b.constant(**fill)
+                                          : b.scalar(Type::Float, 0),
+                   {});
+}
+
 /// The anchor adds to the Conv that is its input `side`, or subtracts from it.
 void move_into_bias(Builder& b, int side) {
   const ir::Node& conv = *b.anchor().input(side)->producer;
   const Val weights = b(conv.input(1));
-  const Val scalar = b.reshape(b.input(1 - side), {});
+  const Val scalar = element_of(b, b.input(1 - side));
   const Val bias = conv.input(2) != nullptr ? b(conv.input(2)) : b.full(weights.type(), {weights.dim(0)}, 0);
   const Val sum = b.anchor().op == Op::Sub ? bias - scalar : bias + scalar;
-  b.replace(b.op(Op::Conv, {b(conv.input(0)), weights, sum.fact().level <= Level::Constant ? b.fold(sum) : sum},
-                 {conv.attributes.begin(), conv.attributes.end()}));
+  const Val result =
+      b.op(Op::Conv, {b(conv.input(0)), weights, sum.fact().level <= Level::Constant ? b.fold(sum) : sum},
+           {conv.attributes.begin(), conv.attributes.end()});
+  b.replace(b.expand(result, b(b.anchor().output()).shape()));
 }
 
 void check_sum(ir::Node& node, Report& report) {
   if (!report.target.has(target::kScalarAfterConv1d) || node.inputs.size() != 2 || report.out(node).rank() != 3)
     return;
+  const auto reads_elements = [](ir::Use use) { return use.node->op != Op::Shape; };
   for (int side = 0; side < (node.op == Op::Sub ? 1 : 2); ++side) {
     const ir::Value* value = node.input(side);
     if (value == nullptr || value->producer == nullptr || value->producer->op != Op::Conv ||
-        value->uses.size() != 1 || value->is_output || !is_one_constant(report.in(node, 1 - side)))
+        std::ranges::count_if(value->uses, reads_elements) != 1 || value->is_output ||
+        !is_uniform(*node.input(1 - side), report))
       continue;
     report_fault(node, target::kScalarAfterConv1d, "a 1-D `Conv` plus a scalar", report)
         .cause(

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/added_outputs.h"
 #include "support/text.h"
 
 namespace trtmend::verify {
@@ -44,6 +45,9 @@ std::string compare_floats(const runner::Array& expected, const runner::Array& a
 
 std::string compare_arrays(const runner::Array& expected, const runner::Array& actual, double tolerance,
                            Comparison& total) {
+  // An exported guard gives "nothing" as a vector, and an engine's ranks are fixed.
+  if (expected.dims.size() != actual.dims.size() && expected.view().size() == 0 && actual.view().size() == 0)
+    return {};
   if (expected.dims != actual.dims) return fmt::format("has the shape {} for {}", actual.dims, expected.dims);
   if (ir::is_float(expected.type) && ir::is_float(actual.type))
     return compare_floats(expected, actual, tolerance, total);
@@ -60,14 +64,46 @@ std::string compare_arrays(const runner::Array& expected, const runner::Array& a
              : fmt::format("has {} for {} at element {}", *given, *wanted, wanted - want.begin());
 }
 
+/// The first `count` along `axis`.
+runner::Array front_of(const runner::Array& padded, size_t axis, int64_t count) {
+  runner::Array real{padded.type, padded.dims};
+  real.dims[axis] = count;
+  size_t slice = ir::bits(padded.type) / 8;
+  for (size_t later = axis + 1; later < padded.dims.size(); ++later) slice *= padded.dims[later];
+  for (size_t start = 0; start < padded.bytes.size(); start += slice * padded.dims[axis])
+    real.bytes.append(padded.bytes, start, slice * count);
+  return real;
+}
+
+/// Nothing unless the output is padded.
+std::optional<runner::Array> without_padding(const std::string& name, const runner::Arrays& expected,
+                                             const runner::Arrays& actual) {
+  std::optional<runner::Array> real;
+  const runner::Array& padded = actual.at(name);
+  for (size_t axis = 0; axis < padded.dims.size(); ++axis) {
+    const auto count = actual.find(ir::count_output(name, static_cast<int>(axis)));
+    if (count == actual.end() || expected.contains(count->first) || count->second.view().size() != 1) continue;
+    real = front_of(real ? *real : padded, axis,
+                    std::clamp<int64_t>(count->second.view().ints()[0], 0, padded.dims[axis]));
+  }
+  return real;
+}
+
 }  // namespace
 
 Comparison compare(const runner::Arrays& expected, const runner::Arrays& actual, double tolerance) {
   Comparison total;
+  const auto excess = actual.find(ir::kExcessOutput);
+  total.exceeds_bound =
+      excess != actual.end() && !expected.contains(excess->first) && excess->second.bytes[0] != 0;
+  if (total.exceeds_bound) return total;
   for (const auto& [name, array] : expected) {
-    const auto other = actual.find(name);
-    const std::string mismatch =
-        other != actual.end() ? compare_arrays(array, other->second, tolerance, total) : "is missing";
+    std::string mismatch = "is missing";
+    if (const auto other = actual.find(name); other != actual.end()) {
+      const std::optional<runner::Array> real = without_padding(name, expected, actual);
+      mismatch = compare_arrays(array, real ? *real : other->second, tolerance, total);
+    }
+    if (array.view().size() == 0) total.empty_outputs.insert(name);
     if (mismatch.empty()) continue;
     total.mismatch = fmt::format("the output {} {}", code(name), mismatch);
     break;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "onnx/read.h"
-#include "verify/trial.h"
+#include "verify/steering.h"
 
 namespace trtmend::verify {
 namespace {
@@ -47,7 +47,10 @@ Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& 
       .samples = samples_for(facts, options),
       .adapt = [&](const runner::Arrays& inputs) { return adapt_inputs(inputs, candidate); },
       .may_ask_reference = original.node_count() <= kFewNodes && original.source.size() < 1 << 20};
-  const Proof proof = run(trial, options);
+  ir::walk(original.graph,
+           [&](const ir::Node& node) { trial.excuses_rounding |= node.op == ir::Op::NonMaxSuppression; });
+  Proof proof = run(trial, options);
+  if (proof.status != Status::Failed && !proof.engine.empty()) try_hard_cases(trial, options, proof);
   if (proof.status != Status::Impossible) return proof;
   return prove_around_plugins(original, facts, candidate, options).value_or(proof);
 }

@@ -15,7 +15,9 @@ struct Proof {
   std::vector<std::string> shapes;  ///< Of the inputs, for each run that was compared.
   double largest_difference = 0;
   std::string engine;
-  bool by_region = false;  ///< Only the changed nodes were compared.
+  bool by_region = false;               ///< Only the changed nodes were compared.
+  std::set<std::string> empty_outputs;  ///< In every run, so that nothing is shown of them.
+  std::vector<std::string> hard_cases;  ///< Those that were reached: "none", "one", "all", "ties".
 };
 
 struct Options {

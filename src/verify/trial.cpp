@@ -43,6 +43,17 @@ Arrays read_inputs(const fs::path& npz, const ir::Model& model, const Options& o
   return inputs;
 }
 
+/// Moves each float32 by about a millionth of itself. Equal ones stay equal.
+Arrays nudged(Arrays inputs) {
+  for (auto& [name, array] : inputs) {
+    if (array.type != ir::Type::Float) continue;
+    std::vector<double> values = array.view().doubles();
+    for (double& value : values) value *= 1 + (static_cast<double>(std::hash<double>()(value) % 9) - 4) * 1e-6;
+    array.bytes = ir::encode(array.type, values);
+  }
+  return inputs;
+}
+
 /// One side's answer.
 struct Outcome {
   Arrays outputs;
@@ -117,20 +128,38 @@ class Runs {
     if (!both_ran(expected, actual, "run at " + shapes)) return proof_.status == Status::Failed;
     Comparison comparison = compare(expected.outputs, actual.outputs, trial_.tolerance);
     if (!comparison.mismatch.empty()) comparison = second_opinion(inputs, actual.outputs).value_or(comparison);
+    if (comparison.exceeds_bound) {
+      proof_.reason = "every input that was tried gives a size past the assumed bound";
+      return false;
+    }
+    if (!comparison.mismatch.empty() && trial_.excuses_rounding && is_unsteady(inputs, expected.outputs)) {
+      proof_.reason = "the original's own outputs change with the last bits of its inputs";
+      return false;
+    }
     if (!comparison.mismatch.empty()) {
       proof_.status = Status::Failed;
       proof_.reason = fmt::format("{}, at {}", comparison.mismatch, shapes);
       return true;
     }
+    if (trial_.on_agreement) trial_.on_agreement();
     if (comparison.elements == 0) {
       proof_.reason =
           "every output was empty or not finite, which proves nothing; give real inputs with --inputs";
-      return false;
+      return trial_.accepts_empty;
     }
+    if (proof_.shapes.empty()) proof_.empty_outputs = comparison.empty_outputs;
+    std::erase_if(proof_.empty_outputs,
+                  [&](const auto& name) { return !comparison.empty_outputs.contains(name); });
     proof_.status = Status::Passed;
     proof_.shapes.push_back(shapes);
     proof_.largest_difference = std::max(proof_.largest_difference, comparison.largest_difference);
     return true;
+  }
+
+  bool is_unsteady(const Arrays& inputs, const Arrays& outputs) {
+    original_.ask_to_run(nudged(inputs));
+    const Outcome again = outcome_of(original_);
+    return !again.failure && !compare(outputs, again.outputs, trial_.tolerance).mismatch.empty();
   }
 
   /// Where ONNX Runtime departs from the specification, a correct rewrite agrees with the specification.

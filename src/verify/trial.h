@@ -25,6 +25,10 @@ struct Trial {
   std::function<runner::Arrays(const runner::Arrays&)> adapt;
   double tolerance = kTolerance;
   bool may_ask_reference = false;  ///< It is far too slow for a large model.
+  /// A difference does not count where the original gives another result itself for a change in the last bits.
+  bool excuses_rounding = false;
+  bool accepts_empty = false;  ///< A sample whose outputs are all empty is not tried again with other values.
+  std::function<void()> on_agreement;
 };
 
 /// Runs both files side by side on each sample.

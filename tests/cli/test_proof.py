@@ -81,3 +81,26 @@ def test_a_model_that_cannot_run_is_proved_by_region(tmp_path):
         g (float[n] x) => (float[a] z) {CONSTANTS} {{ {COMPUTED_AXES} z = mine.Secret(y) }}"""
     proof = report("fix", save(tmp_path / "m.onnx", text), "--target", "8.6")["proof"]
     assert proof["status"] == "passed" and proof["by_region"]
+
+
+def verify_selection(folder, threshold, end):
+    """The candidate takes no more than `end` of the places that the original takes."""
+    mask = f"limit = Constant <value_float = {threshold}> () mask = Greater(x, limit) "
+    places = f"end = Constant <value_ints = [{end}]> () few = Slice(mask, zero, end) z = Compress(x, few)"
+    original = mask + "hits = NonZero(mask) i = Squeeze(hits, zero) z = Gather(x, i)"
+    return verify(folder, "(float[40] x) => (float[?] z)", original, mask + places)
+
+
+def test_selections_are_steered_to_the_hard_cases(tmp_path):
+    proof = verify_selection(tmp_path, 5.0, 40)["proof"]
+    assert proof["status"] == "passed" and proof["hard_cases"] == ["none", "one", "all"]
+
+
+def test_a_fault_that_no_input_reaches_is_found_by_steering(tmp_path):
+    assert verify_selection(tmp_path, 5.0, 39)["proof"]["status"] == "failed"
+
+
+def test_an_output_that_is_always_empty_is_named(tmp_path):
+    body = "z = Slice(x, zero, zero) y = Neg(x)"
+    proof = verify(tmp_path, "(float[4] x) => (float[4] y, float[?] z)", body, body)["proof"]
+    assert proof["status"] == "passed" and proof["empty_outputs"] == ["z"]
