@@ -32,10 +32,13 @@ std::string to_text(const Proof& proof, diag::Style style) {
     more += fmt::format("  Also with the selections steered to: {}.\n", fmt::join(proof.hard_cases, ", "));
   for (const std::string& name : proof.empty_outputs)
     more += fmt::format("  {} was empty in every run, which shows nothing of it.\n", printable(code(name)));
-  return fmt::format(
-      "{}: {} in {} of {}, at {}; the largest difference is {:.2g}.\n{}", style.paint(Tone::Good, "Proved"),
-      proof.by_region ? "the changed regions agree" : "the outputs agree", counted(proof.shapes.size(), "run"),
-      proof.engine, counted(shapes, "shape"), proof.largest_difference, more);
+  return fmt::format("{}: {} in {} of {}, at {}; the largest difference is {:.2g}.\n{}",
+                     style.paint(Tone::Good, "Proved"),
+                     proof.by_region      ? "the changed regions agree"
+                     : proof.within_noise ? "the outputs agree up to quantization noise"
+                                          : "the outputs agree",
+                     counted(proof.shapes.size(), "run"), proof.engine, counted(shapes, "shape"),
+                     proof.largest_difference, more);
 }
 
 diag::Json json_of(const Proof& proof) {
@@ -43,6 +46,7 @@ diag::Json json_of(const Proof& proof) {
   return {{"status", kStatuses[static_cast<int>(proof.status)]},
           {"reason", proof.reason},
           {"by_region", proof.by_region},
+          {"within_noise", proof.within_noise},
           {"engine", proof.engine},
           {"shapes", proof.shapes},
           {"hard_cases", proof.hard_cases},

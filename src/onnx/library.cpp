@@ -36,7 +36,9 @@ int version_for(const ir::Model& model, const ir::Node& node, int opset) {
 }
 
 bool is_default(const ir::Attribute& attribute, const OpSchema* newest) {
-  if (newest == nullptr) return false;
+  // Before quantization had an `axis`, it had one scale for the whole tensor.
+  if (newest == nullptr || (attribute.name == "axis" && newest->Name().ends_with("uantizeLinear")))
+    return false;
   const auto known = newest->attributes().find(std::string(attribute.name));
   if (known == newest->attributes().end()) return false;
   if (const auto* list = std::get_if<std::vector<int64_t>>(&attribute.value);

@@ -61,8 +61,14 @@ class Writer {
     namespace f = field::model;
     const Message graph = encode_graph(main_);
     Message message;
-    const bool needs_newer_ir = has_own_initializers_ && model_.ir_version < kFreeInitializersSince;
-    message.integer(f::IrVersion, needs_newer_ir ? kFreeInitializersSince : model_.ir_version);
+    int64_t ir_version = model_.ir_version;
+    if (has_own_initializers_) ir_version = std::max<int64_t>(ir_version, kFreeInitializersSince);
+    // A repair that reaches the opset of int4 may have used that type.
+    constexpr int kInt4Opset = 21;
+    constexpr int64_t kInt4Since = 10;
+    if (model_.file_opset < kInt4Opset && model_.opset >= kInt4Opset)
+      ir_version = std::max(ir_version, kInt4Since);
+    message.integer(f::IrVersion, ir_version);
     message.fields(model_.source, f::IrVersion + 1, f::Graph - 1).message(f::Graph, graph);
     encode_opsets(message);
     message.fields(model_.source, f::Opset + 1, f::Function - 1);

@@ -1,3 +1,4 @@
+#include "rules/core/quantized_ops.h"
 #include "rules/core/route.h"
 
 namespace trtmend::rules {
@@ -48,7 +49,7 @@ void check(ir::Node& node, Report& report) {
               fmt::format("{} may lack {}", report.target.title(), code(full_op_name(node))))
         .cause("the op is newer than one parser that was read, and older than the next");
   }
-  if (route != Route::Barred && route != Route::NotFound) return;
+  if ((route != Route::Barred && route != Route::NotFound) || is_quantized_operator(node.op)) return;
   const Op dispatched_as = route == Route::Barred ? ir::find_op("", node.op_type) : node.op;
   Problem& problem = report.error(&node, target::refusal_of(report.target, dispatched_as),
                                   fmt::format("{} has no {}", report.target.title(), code(full_op_name(node))));

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "forms/core/grid.h"
 #include "forms/core/integer_ops.h"
 #include "forms/core/retype.h"
 #include "forms/core/value_range.h"
@@ -87,6 +88,7 @@ void report_operand(ir::Node& node, Type type, const Limit& limit, Report& repor
 void check_conversion(ir::Node& node, Report& report) {
   const Type from = report.in(node, 0).type;
   const Type to = report.out(node).type;
+  if (forms::is_zero_point(*node.output())) return;
   if (const Limit* limit = target::bars_constant(report.target, from);
       limit != nullptr && report.in(node, 0).level == Level::Weights) {
     report
@@ -95,12 +97,18 @@ void check_conversion(ir::Node& node, Report& report) {
     return;
   }
   const Limit* limit = target::bars_intermediate(report.target, to);
-  if (limit == nullptr || is_model_output(node.output()) || forms::is_zero_point(*node.output())) return;
+  if (limit == nullptr || is_model_output(node.output())) return;
   Problem& problem = report.error(
       &node, *limit, fmt::format("{} cannot hold {} between two nodes", report.target.title(), name(to)));
   problem.help("keep the values in a wider type");
   node.op == Op::Cast ? problem.mend("keeps the values in a wider type", forms::bypass_cast)
                       : problem.mend_by_forms();
+}
+
+bool moves_quantized_values(const ir::Node& node, const Report& report) {
+  if (!forms::only_moves_data(node) || node.op == Op::Where || node.input(0) == nullptr) return false;
+  const ir::Node* maker = forms::source_of_codes(*node.input(0)).producer;
+  return maker != nullptr && forms::is_quantize(*maker) && ir::bits(report.in(node, 0).type) <= 8;
 }
 
 void check_node(ir::Node& node, Report& report) {
@@ -113,7 +121,10 @@ void check_node(ir::Node& node, Report& report) {
   const auto complain = [&](const Fact& fact, const Limit* limit) {
     if (limit == nullptr || fact.container != ir::Container::Tensor) return false;
     if (fact.type == Type::UInt8 && may_take_uint8(node, report)) return false;
-    if (node.op == Op::Identity && forms::is_zero_point(*node.output())) return false;
+    // These are for the rules on quantization to judge.
+    if (moves_quantized_values(node, report) ||
+        (node.op == Op::Identity && forms::is_zero_point(*node.output())))
+      return false;
     report_operand(node, fact.type, *limit, report);
     return true;
   };

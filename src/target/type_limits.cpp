@@ -43,11 +43,14 @@ const TypeLimit kIntermediateTypes[] = {
     {{UInt8}, {"8.5+", source("parseNode"), "does not support UINT8 types for intermediate tensors"}},
     {{Int8}, {"rtx-1.4", kSeen, "cannot be quantized by"}},
     {{Int8}, {"8.0-10.16", docs("the parser's table of operators"), ""}},
+    {{Float8E4M3FN}, {"rtx", observed("TensorRT-RTX 1.4 and 1.7"), "has datatype FP8 but is not"}},
+    {{Float8E4M3FN, Int4, Float4E2M1}, {"9.0+", docs("the parser's table of operators"), ""}},
 };
 
 const TypeLimit kConstantTypes[] = {
     {{Int8}, {"8.0-8.4", report("8.2 and 8.4"), "invalid weights type of Int8"}},
     {{Int8, Int4}, {"10.0+", observed("TensorRT-RTX 1.4 and 1.7"), "is only allowed before DQ"}},
+    {{Float8E4M3FN}, {"9.0+", observed("TensorRT-RTX 1.4 and 1.7"), "has datatype FP8 but is not consumed by"}},
 };
 
 constexpr Evidence kImporter = source("the op's importer");

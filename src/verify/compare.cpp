@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ir/added_outputs.h"
 #include "support/text.h"
@@ -89,7 +90,43 @@ std::optional<runner::Array> without_padding(const std::string& name, const runn
   return real;
 }
 
+/// Returns the largest difference, or nothing if the differences are more than noise.
+std::optional<double> noise_between(const runner::Array& expected, const runner::Array& actual) {
+  const bool holds_amounts =
+      ir::is_float(expected.type) || (ir::is_integer(expected.type) && ir::bits(expected.type) == 8);
+  if (!holds_amounts || expected.dims != actual.dims || actual.type == ir::Type::Unknown) return std::nullopt;
+  const std::vector<double> want = expected.view().doubles();
+  const std::vector<double> got = actual.view().doubles();
+  const double mean =
+      want.size() > 1 ? std::reduce(want.begin(), want.end()) / static_cast<double>(want.size()) : 0;
+  double spread = 0, error = 0, largest = 0;
+  for (size_t i = 0; i < want.size(); ++i) {
+    spread += std::pow(want[i] - mean, 2);
+    error += std::pow(want[i] - got[i], 2);
+    largest = std::max(largest, std::abs(want[i] - got[i]));
+  }
+  return std::sqrt(error) <= kQuantizationNoise * std::sqrt(spread) ? std::optional(largest) : std::nullopt;
+}
+
 }  // namespace
+
+Comparison compare_within_noise(const runner::Arrays& expected, const runner::Arrays& actual) {
+  Comparison total;
+  for (const auto& [name, array] : expected) {
+    Comparison strict = compare({{name, array}}, actual, kTolerance);
+    if (strict.exceeds_bound) return strict;
+    total.empty_outputs.merge(strict.empty_outputs);
+    if (!strict.mismatch.empty()) {
+      const auto other = actual.find(name);
+      const auto noise = other != actual.end() ? noise_between(array, other->second) : std::nullopt;
+      if (!noise) return strict;
+      strict = {.largest_difference = *noise, .elements = array.view().size()};
+    }
+    total.elements += strict.elements;
+    total.largest_difference = std::max(total.largest_difference, strict.largest_difference);
+  }
+  return total;
+}
 
 Comparison compare(const runner::Arrays& expected, const runner::Arrays& actual, double tolerance) {
   Comparison total;

@@ -18,6 +18,11 @@ struct Comparison {
 constexpr double kTolerance = 1e-3;
 constexpr double kHalfTolerance = 1e-2;
 
+/// In a quantized model one rounding that goes the other way moves every later value by a step of its own.
+/// There the root mean square of the differences may be this share of the output's standard deviation.
+constexpr double kQuantizationNoise = 0.03;
+Comparison compare_within_noise(const runner::Arrays& expected, const runner::Arrays& actual);
+
 /// Every output in `expected` must be in `actual`. There it may be padded, if a count is beside it.
 Comparison compare(const runner::Arrays& expected, const runner::Arrays& actual, double tolerance);
 

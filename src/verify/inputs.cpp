@@ -35,6 +35,7 @@ class RoleFinder {
 
   Role find(const ir::Value& input) {
     std::vector<const ir::Value*> reached{&input};
+    is_whole_ = !ir::is_float(facts_[input].type);
     constexpr size_t kFarthest = 200;
     for (size_t next = 0; next < std::min(reached.size(), kFarthest); ++next) {
       for (const ir::Use& use : reached[next]->uses) {
@@ -70,6 +71,10 @@ class RoleFinder {
       case Op::LessOrEqual:
       case Op::Greater:
       case Op::GreaterOrEqual: return limit(role_.measures, range_behind(user.input(1 - index)), 0);
+      case Op::Sub:  // `1 - mask`, which is then multiplied by the lowest float.
+        if (is_whole_ && index == 1 && facts_[*user.input(0)].reals() == std::vector{1.0})
+          role_.compared_with.insert({0, 1});
+        return;
       case Op::Equal:
         if (const auto values = facts_[*user.input(1 - index)].reals())
           role_.compared_with.insert(values->begin(), values->end());
@@ -94,6 +99,7 @@ class RoleFinder {
   const analysis::Facts& facts_;
   const sym::Assignment& sizes_;
   Role role_;
+  bool is_whole_ = false;
 };
 
 class Filler {

@@ -24,6 +24,24 @@ runner::Arrays adapt_inputs(const runner::Arrays& inputs, const ir::Model& candi
   return adapted;
 }
 
+bool rounds_to_codes(const ir::Node& node) {
+  return node.op_type.find("Quantize") != std::string_view::npos || node.op_type.starts_with("QLinear");
+}
+
+/// Whether a repair took apart an op that rounds inside itself, where no region can be cut.
+bool replaces_fused_rounding(const ir::Model& edited) {
+  bool found = false;
+  ir::walk(edited.graph, [&](const ir::Node& node) {
+    const ir::Node& original = node.original();
+    const bool rounds = (rounds_to_codes(original) && original.op != ir::Op::QuantizeLinear &&
+                         original.op != ir::Op::DynamicQuantizeLinear) ||
+                        original.op == ir::Op::MsQGemm ||
+                        (original.op == ir::Op::MsMatMulNBits && original.has("accuracy_level"));
+    found |= rounds && node.op != original.op;
+  });
+  return found;
+}
+
 /// Its output jumps where a value crosses a threshold, so a difference in rounding can grow into any size.
 bool amplifies_rounding(const ir::Model& model) {
   bool found = false;
@@ -31,14 +49,13 @@ bool amplifies_rounding(const ir::Model& model) {
     using enum ir::Op;
     const bool ranks =
         node.op == TopK || node.op == ArgMax || node.op == ArgMin || node.op == NonMaxSuppression;
-    found |=
-        ranks || node.op_type.find("Quantize") != std::string_view::npos || node.op_type.starts_with("QLinear");
+    found |= ranks || rounds_to_codes(node);
   });
   return found;
 }
 
 Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& candidate,
-                  const fs::path& candidate_file, const Options& options) {
+                  const fs::path& candidate_file, const Options& options, bool allows_noise = false) {
   constexpr int kFewNodes = 200;
   const TemporaryFolder scratch;
   Trial trial{
@@ -46,6 +63,7 @@ Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& 
       .candidate = runnable_file(candidate, candidate.graph, candidate_file, scratch.path() / "candidate.onnx"),
       .samples = samples_for(facts, options),
       .adapt = [&](const runner::Arrays& inputs) { return adapt_inputs(inputs, candidate); },
+      .allows_noise = allows_noise,
       .may_ask_reference = original.node_count() <= kFewNodes && original.source.size() < 1 << 20};
   ir::walk(original.graph,
            [&](const ir::Node& node) { trial.excuses_rounding |= node.op == ir::Op::NonMaxSuppression; });
@@ -70,9 +88,16 @@ Proof prove_edits(const fs::path& original_file, ir::Model& edited, const fs::pa
   const analysis::Facts facts(*original, options.premises);
   Proof whole = prove_whole(*original, facts, edited, written, options);
   const bool only_values_differ = whole.status == Status::Failed && whole.reason.starts_with("the output");
-  if (whole.status != Status::Impossible && !(only_values_differ && amplifies_rounding(*original)))
+  const bool may_be_noise = only_values_differ && replaces_fused_rounding(edited);
+  if (whole.status != Status::Impossible && !may_be_noise &&
+      !(only_values_differ && amplifies_rounding(*original)))
     return whole;
   Proof regions = prove_regions(*original, facts, edited, options);
+  if (may_be_noise && regions.status != Status::Passed) {
+    Proof noisy = prove_whole(*original, facts, edited, written, options, true);
+    noisy.within_noise = true;
+    return noisy;
+  }
   if (regions.status == Status::Impossible && !regions.by_region) return whole;
   if (regions.status == Status::Passed) {
     regions.reason = only_values_differ ? "the whole model magnifies rounding: " + whole.reason : whole.reason;

@@ -18,6 +18,7 @@ struct Proof {
   bool by_region = false;               ///< Only the changed nodes were compared.
   std::set<std::string> empty_outputs;  ///< In every run, so that nothing is shown of them.
   std::vector<std::string> hard_cases;  ///< Those that were reached: "none", "one", "all", "ties".
+  bool within_noise = false;            ///< The outputs agree only up to kQuantizationNoise.
 };
 
 struct Options {

@@ -5,6 +5,7 @@
 #include "onnx/write.h"
 #include "profile/legal_sizes.h"
 #include "support/text.h"
+#include "verify/exact_products.h"
 
 namespace trtmend::verify {
 namespace {
@@ -126,7 +127,8 @@ class Runs {
     const Outcome actual = outcome_of(candidate_);
     const std::string shapes = describe_shapes(inputs);
     if (!both_ran(expected, actual, "run at " + shapes)) return proof_.status == Status::Failed;
-    Comparison comparison = compare(expected.outputs, actual.outputs, trial_.tolerance);
+    Comparison comparison = trial_.allows_noise ? compare_within_noise(expected.outputs, actual.outputs)
+                                                : compare(expected.outputs, actual.outputs, trial_.tolerance);
     if (!comparison.mismatch.empty()) comparison = second_opinion(inputs, actual.outputs).value_or(comparison);
     if (comparison.exceeds_bound) {
       proof_.reason = "every input that was tried gives a size past the assumed bound";
@@ -192,7 +194,9 @@ fs::path runnable_file(ir::Model& model, ir::Graph& graph, const std::optional<f
   ir::walk(graph, [&](ir::Node& node) {
     if (ir::is_random(node.op) && !node.has("seed")) unseeded.push_back(&node);
   });
-  if (existing && unseeded.empty() && lower_case(existing->extension().string()) != ".onnxtxt")
+  const ExactProducts exact(model, graph);
+  if (existing && unseeded.empty() && !exact.changed_anything() &&
+      lower_case(existing->extension().string()) != ".onnxtxt")
     return *existing;
   for (ir::Node* node : unseeded) {
     node->set("seed", 1.0F);

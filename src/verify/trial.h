@@ -24,6 +24,7 @@ struct Trial {
   /// The candidate's inputs, where they are not the original's.
   std::function<runner::Arrays(const runner::Arrays&)> adapt;
   double tolerance = kTolerance;
+  bool allows_noise = false;       ///< See kQuantizationNoise.
   bool may_ask_reference = false;  ///< It is far too slow for a large model.
   /// A difference does not count where the original gives another result itself for a change in the last bits.
   bool excuses_rounding = false;

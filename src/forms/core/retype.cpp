@@ -1,6 +1,7 @@
 #include "forms/core/retype.h"
 
 #include <algorithm>
+#include <numbers>
 
 #include "forms/core/value_range.h"
 #include "ir/clone.h"
@@ -79,10 +80,34 @@ Val widened(Val x, Type wide) {
   return x.value()->constant() != nullptr ? b.fold(result) : result;
 }
 
+Val rounded_to(Val x, Type narrow) {
+  struct Format {
+    Type type;
+    double fraction_bits, lowest_exponent, highest;
+  };
+  // bfloat16 goes lower, but its steps there would be subnormal, which a GPU may flush to 0.
+  constexpr Format kFormats[] = {{Type::Float8E4M3FN, 3, -6, 448},  {Type::Float8E4M3FNUZ, 3, -7, 240},
+                                 {Type::Float8E5M2, 2, -14, 57344}, {Type::Float8E5M2FNUZ, 2, -15, 57344},
+                                 {Type::Float4E2M1, 1, 0, 6},       {Type::BFloat16, 7, -118, INFINITY}};
+  const Format* format = std::ranges::find(kFormats, narrow, &Format::type);
+  if (format == std::end(kFormats)) decline("trtmend cannot round to {}", name(narrow));
+  Builder& b = x.builder();
+  if (std::isfinite(format->highest)) x = min(max(x, -format->highest), format->highest);
+  // The logarithm may be off by one next to a power of two, where both step sizes round to that power.
+  const Val exponent = b.op(Op::Floor, {b.op(Op::Log, {b.op(Op::Abs, {x})}) * std::numbers::log2e});
+  const Val kept = min(max(exponent, format->lowest_exponent), std::numeric_limits<float>::max_exponent - 1);
+  const Val step = b.op(Op::Pow, {b.scalar(Type::Float, 2), kept - format->fraction_bits});
+  return b.op(Op::Round, {x / step}) * step;
+}
+
 Val wrapped(Val x, Type narrow) {
   Builder& b = x.builder();
   if (ir::is_float(narrow)) {
-    if (ir::bits(narrow) < 16) decline("rounding to {} is part of what the model computes", name(narrow));
+    // The rounding of our own Casts is not wanted, and that of the model's is part of what it computes.
+    const bool must_round = ir::bits(narrow) < 16 || (narrow == Type::BFloat16 && b.anchor().op == Op::Cast &&
+                                                      b.anchor().made_by.empty());
+    if (b.anchor().integer("saturate", 1) == 0) decline("it does not saturate");
+    if (must_round) return rounded_to(b.cast(x, Type::Float), narrow);
     return ir::is_float(x.type()) ? x : b.cast(x, Type::Float);
   }
   const ValueRange range = range_of(x);
@@ -133,7 +158,6 @@ void compute_in(Builder& b, Type from, Type to) {
 void bypass_cast(Builder& b) {
   ir::Value& narrow = *b.anchor().output();
   const Val wide = wrapped(b.input(0), b(&narrow).type());
-  bool is_still_used = narrow.is_output;
   for (const auto& [user, index] : narrow.uses) {
     const bool casts = user->op == Op::Cast && user->output() != nullptr;
     if (casts && user->graph == narrow.graph && b(user->output()).type() == wide.type()) {
@@ -142,20 +166,10 @@ void bypass_cast(Builder& b) {
       b.set_input(*user, index, wide);
     } else if (user->op == Op::Other) {
       decline("the plugin `{}` takes it", user->op_type);
-    } else {
-      is_still_used = true;
     }
   }
-  // The other users have problems of their own, whose mends leave Casts for a later round.
-  if (is_still_used) return b.replace(b.op(Op::Cast, {wide}, {*b.anchor().find("to")}));
-  // The values are the same, so they keep their name, and the proof can compare them.
-  if (wide.value() != b.anchor().input(0) || !narrow.name_is_fixed || wide.value()->name_is_fixed ||
-      wide.value()->producer == nullptr || wide.value()->graph != narrow.graph)
-    return;
-  b.edit_model([heir = wide.value(), &narrow](ir::Model&) {
-    heir->name = narrow.name;
-    std::swap(heir->name_is_fixed, narrow.name_is_fixed);
-  });
+  // Any other users have problems of their own, whose mends leave Casts for a later round.
+  b.replace(b.op(Op::Cast, {wide}, {*b.anchor().find("to")}));
 }
 
 bool is_zero_point(const ir::Value& value) {

@@ -12,6 +12,9 @@ Type carrier_of(Type type);
 
 /// `x` as `wide`; a constant stays a constant.
 Val widened(Val x, Type wide);
+/// The nearest numbers of a float of under 32 bits to the float32 `x`, as float32. It saturates, but for
+/// bfloat16.
+Val rounded_to(Val x, Type narrow);
 /// The values that a Cast of `x` to `narrow` would have, wrap-around included, but in an everyday type.
 Val wrapped(Val x, Type narrow);
 /// A Cast that wraps around as ONNX's does, whatever a runtime makes of values that do not fit.
