@@ -28,7 +28,8 @@ Loop::Loop(const ir::Node& loop, const Facts& facts)
 
 ir::Value* Loop::limit() const {
   ir::Value* given = node.input(0);
-  return given != nullptr && fact_of_(*given).scalar() >= ir::range(ir::Type::Int32).highest ? nullptr : given;
+  return given != nullptr && fact_of_(*given).scalar() >= ir::range(ir::Type::Int32).highest - 1 ? nullptr
+                                                                                                 : given;
 }
 
 bool Loop::never_breaks() const {

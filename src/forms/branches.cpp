@@ -53,6 +53,26 @@ void take_viable_branch(Builder& b) {
   b.replace(then_fails ? if_false : if_true);
 }
 
+void drop_unused_results(Builder& b) {
+  const ir::Node& node = b.anchor();
+  std::vector<size_t> used;
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    if (node.output_is_used(i)) used.push_back(i);
+  }
+  if (used.empty() || used.size() == node.outputs.size())
+    decline("which branch runs depends on the model's inputs");
+  const auto narrowed = [&](std::string_view branch) {
+    const Vals all = b.inline_graph(node.body(branch));
+    if (all.size() != node.outputs.size()) decline("the branches do not fit the If");
+    Vals kept;
+    for (const size_t i : used) kept.push_back(all[i]);
+    return kept;
+  };
+  const Vals results = b.branch(
+      b.input(0), [&] { return narrowed("then_branch"); }, [&] { return narrowed("else_branch"); });
+  for (size_t k = 0; k < used.size(); ++k) b.replace(node.output(used[k]), results[k]);
+}
+
 /// Each sequence must be as long in one branch as in the other.
 void yield_tensors(Builder& b) {
   const auto is_sequence = [&](ir::Value* value) {
@@ -94,6 +114,7 @@ void yield_tensors(Builder& b) {
 extern const Family branches{
     {Op::If, "keeps the one branch that ever runs", take_decided_branch, Cost::Less},
     {Op::If, "keeps the one branch after which the model can go on", take_viable_branch, Cost::Less},
+    {Op::If, "drops the results that nothing uses", drop_unused_results, Cost::Less},
     {Op::If, "has it yield the tensors of its sequences", yield_tensors},
     {Op::If, "runs both branches and selects the result", flatten_if, Cost::More},
 };

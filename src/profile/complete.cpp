@@ -159,8 +159,12 @@ Ranges complete(const analysis::Facts& facts, const target::Target& target, cons
 }
 
 void Advice::add_faults_to(std::vector<diag::Finding>& findings, std::span<const std::string> ignored) const {
+  // Where the model's names are at fault and not the shapes, a rule has said so.
+  const bool names_are_blamed = std::ranges::any_of(findings, [](const diag::Finding& finding) {
+    return finding.rule == "dimension-name" && finding.blocks();
+  });
   std::ranges::copy_if(faults, std::back_inserter(findings), [&](const diag::Finding& fault) {
-    return std::ranges::count(ignored, fault.rule) == 0;
+    return std::ranges::count(ignored, fault.rule) == 0 && !(names_are_blamed && fault.rule == kNamedDimension);
   });
 }
 

@@ -1,18 +1,14 @@
 #include <algorithm>
 
 #include "forms/core/retype.h"
-#include "rules/core/rule.h"
+#include "rules/core/edits.h"
 #include "target/type_limits.h"
 
 namespace trtmend::rules {
 namespace {
 
-void redeclare(ir::Model& model, ir::Port& port, Type type) {
-  ir::Declaration declared = *port.declared;
-  declared.type = type;
-  port.value->declared = port.declared = &model.keep(std::move(declared));
-  port.source = {};
-  std::erase_if(model.graph.value_info, [&](const ir::Port& info) { return info.value == port.value; });
+void retype(ir::Model& model, ir::Port& port, Type type) {
+  redeclare(model, port, {port.declared->container, type, port.declared->shape});
 }
 
 Type announce_carrier(Builder& b, const ir::Value& value) {
@@ -37,7 +33,7 @@ void widen_input(Builder& b, ir::Value& input) {
     if (user->op != Op::Cast) b.set_input(*user, index, narrow);
   }
   b.edit_model([&input, wide](ir::Model& model) {
-    redeclare(model, *std::ranges::find(model.graph.inputs, &input, &ir::Port::value), wide);
+    retype(model, *std::ranges::find(model.graph.inputs, &input, &ir::Port::value), wide);
   });
 }
 
@@ -55,7 +51,7 @@ void widen_output(Builder& b, ir::Value& output) {
     for (ir::Port& port : model.graph.outputs) {
       if (port.value != &output) continue;
       port.value = heir;
-      redeclare(model, port, wide);
+      retype(model, port, wide);
     }
   });
 }
@@ -100,7 +96,7 @@ void check_declared_type(const ir::Port& port, Report& report) {
           fmt::format("the output {} is declared as {}, but is int32", code(port.value->name), name(declared)))
       .mend("declares it as int32", [value = port.value](Builder& b) {
         b.edit_model([value](ir::Model& model) {
-          redeclare(model, *std::ranges::find(model.graph.outputs, value, &ir::Port::value), Type::Int32);
+          retype(model, *std::ranges::find(model.graph.outputs, value, &ir::Port::value), Type::Int32);
         });
       });
 }

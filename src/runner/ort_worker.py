@@ -84,6 +84,17 @@ def encode(name: str, value: Any) -> tuple[dict[str, Any], bytes]:
     return {"name": name, "type": number, "dims": value.shape if is_array else [], "size": len(data)}, data
 
 
+def spread_sequences(arrays: dict[str, Any]) -> dict[str, Any]:
+    """The tensors of a sequence `y` become `y.0`, `y.1` and so on, as `fix` names them."""
+    spread = {}
+    for name, value in arrays.items():
+        if isinstance(value, list) and value and hasattr(value[0], "dtype"):
+            spread.update({f"{name}.{place}": element for place, element in enumerate(value)})
+        else:
+            spread[name] = value
+    return spread
+
+
 def serve() -> None:
     runner: Any = None
     while length := requests.read(8):
@@ -104,7 +115,7 @@ def serve() -> None:
                 arrays = dict(np.load(path))
             else:
                 arrays = runner.run({bytes(e["name"]).decode(): decode(e, data) for e, data in received})
-            encoded = [encode(name, value) for name, value in arrays.items()]
+            encoded = [encode(name, value) for name, value in spread_sequences(arrays).items()]
             header["arrays"] = [entry for entry, _ in encoded]
         except Exception as error:
             text = str(error).strip() or type(error).__name__

@@ -10,13 +10,32 @@ namespace trtmend::target {
 /// The limit that bars `op` from computing a shape tensor, if any does. Its message names TensorRT's layer.
 const Limit* bars_shape_tensor(const Target& target, ir::Op op);
 
+/// Whether the builder follows a size back through this op, rather than wait for the device to compute it.
+bool host_computes(ir::Op op);
+
+inline constexpr Limit kShapeTensorIsVector{
+    "8.0-8.4", report("8.2 to 8.4.1"),
+    "IShuffleLayer applied to shape tensor must have 0 or 1 reshape dimensions"};
+inline constexpr Limit kShapeTensorIsStatic{"8.0-8.4", docs("ITensor::isShapeTensor"),
+                                            "shape tensor must have build-time extent"};
+inline constexpr Limit kShapeTensorIsInteger{"8.0-8.2", docs("ITensor::isShapeTensor"), "shape tensor"};
+inline constexpr Limit kShapeTensorIsNotHalf{"rtx-1.4", observed("TensorRT-RTX 1.4"),
+                                             "ScalarOp not handled: CAST_F32_TO_"};
+inline constexpr Limit kShapeTensorIsNotFromIf{"rtx", observed("TensorRT-RTX 1.4 and 1.7"),
+                                               "shape tensor must have non-negative rank"};
+inline constexpr Limit kShapeInputIsInteger{"all", observed("TensorRT-RTX 1.4 and 1.7"),
+                                            "shape tensor and must have type Int32"};
+inline constexpr Limit kShapeHasFixedLength{"all", observed("TensorRT-RTX 1.4 and 1.7"),
+                                            "value should have been set by symbolic execution of producer"};
+/// A size is followed back only through the ops of `host_computes`.
+inline constexpr Releases kAsksDeviceForSizes = "rtx";
+inline constexpr Releases kCopiesSizesFromDevice = "10.0+";
+
+inline constexpr Limit kInputSizeFitsInt32{"10.11+", observed("TensorRT-RTX 1.4 and 1.7"), "isValidDims"};
+
 inline constexpr Limit kReshapeKeepsVolume{"all", observed("TensorRT-RTX 1.4"), "reshape changes volume"};
 inline constexpr Limit kBroadcastConforms{"all", observed("TensorRT-RTX 1.4"),
                                           "dimensions must be conformable"};
-inline constexpr Limit kBranchRanksEqual{"8.2+", docs("IIfConditional"),
-                                         "IIfConditionalOutputLayer inputs must have the same shape"};
-/// Even where the condition is a constant at build time.
-inline constexpr Limit kDecidedBranchRanksEqual{"8.2-10.3", report("8.2 to 8.6"), kBranchRanksEqual.message};
 inline constexpr Limit kSqueezeNeedsAxes{"all", source("the Squeeze importer"),
                                          "Cannot infer squeeze dimensions from a dynamic shape"};
 inline constexpr Limit kFloatRangeIsConstant{"8.0-8.2", source("the Range importer"),
