@@ -101,10 +101,10 @@ void select_along_each_axis(Builder& b) {
   Val is_written;
   for (int axis = 0; axis < std::ssize(lists); ++axis) {
     if (counts_to(lists[axis], x.dim(axis))) continue;
-    if (sym::lower_bound(shape[axis]) < 1) decline("it may have no updates");
     const Val places = from_front(b.reshape(lists[axis], {shape[axis], 1}), x.dim(axis));
     const Val update = b.squeeze(last_updates(places, x.dim(axis)), {1});
-    if (shape[axis] != 1) updates = b.gather(updates, max(update, 0), axis);
+    // An empty list must still leave something to gather.
+    if (shape[axis] != 1) updates = b.gather(padded_to(updates, axis, 1, 0), max(update, 0), axis);
     const Val is_hit = laid_along(update > -1, axis, x.rank());
     is_written = is_written ? is_written & is_hit : is_hit;
   }

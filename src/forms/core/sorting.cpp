@@ -42,7 +42,8 @@ Sorted sorted(Val keys, bool descending) {
                                           next_run, where(is_merged, next_run, gap / 2)},
                               .go_on = next_run < count};
   });
-  return {last[0], last[1]};
+  // A builder may fail where another Loop's body reads this one's output directly.
+  return {b.op(Op::Identity, {last[0]}), last[1]};
 }
 
 Val last_row_up_to(Val keys, Val wanted) {

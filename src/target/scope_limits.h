@@ -1,0 +1,11 @@
+#pragma once
+
+#include "target/indexing_limits.h"
+
+namespace trtmend::target {
+
+/// The builder takes an output of an If or a Loop to lie still inside of it, when it works out which body a
+/// layer belongs to.
+inline constexpr Limit kOutputsKeepTheirScope{"rtx", kSeenOnBothRtx, "No nesting relationship"};
+
+}  // namespace trtmend::target
