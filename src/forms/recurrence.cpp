@@ -57,7 +57,7 @@ void with_activations_respelt(Builder& b) {
 
 void with_zero_state(Builder& b) {
   const Val x = b.input(kX);
-  if (b.input(kHidden) || ir::bits(x.type()) != 16 || b.anchor().integer("layout", 0) != 0)
+  if (b.input(kHidden) || b.input(kLengths) || ir::bits(x.type()) != 16 || b.anchor().integer("layout", 0) != 0)
     decline("trtmend knows no other form of it");
   Vals inputs = b.inputs();
   inputs.resize(kHidden + 1);

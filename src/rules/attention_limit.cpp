@@ -51,8 +51,28 @@ void check_attention(LayerCheck& c) {
               "needs a mask as long as its keys", c.about_input(3));
 }
 
+void check_multi_head(LayerCheck& c) {
+  const ir::Node& node = c.node;
+  const auto has_any = [&](std::initializer_list<size_t> inputs) {
+    return std::ranges::any_of(inputs, [&](size_t index) { return node.input(index) != nullptr; });
+  };
+  c.refuse_if(has_any({3, 4}), target::kMultiHeadIsPlain, "cannot take `bias` or `key_padding_mask`");
+  c.refuse_if(has_any({6, 7, 8, 9}) || c.named_outputs() > 1, target::kMultiHeadIsPlain, "cannot keep a cache");
+  c.refuse_if(node.input(2) == nullptr || c.rank(1) != 3, target::kMultiHeadIsPlain,
+              "needs queries, keys and values apart, of rank 3");
+  c.refuse_if(sym::proves_different(c.dim(1, -1), c.dim(2, -1)), target::kMultiHeadSizesAlike,
+              "needs keys and values of one head size", c.about_input(2));
+}
+
 void check_rotary(LayerCheck& c) {
-  const size_t places = c.node.input(3) != nullptr ? 3 : 1;
+  const bool is_standard = c.node.op == Op::RotaryEmbedding;
+  const size_t places = is_standard && c.node.input(3) != nullptr ? 3 : 1;
+  if (!is_standard) {
+    c.refuse_if(c.rank(0) == 3 && c.node.integer("num_heads", 0) == 0, target::kRotaryHeadsAreStated,
+                "needs `num_heads`");
+    c.refuse_if(c.rank(places) != 2, target::kRotaryPositionsAreListed, "needs a position for each token",
+                c.about_input(places));
+  }
   // The parser compares the sizes as it knows them, and a dynamic one is -1.
   const auto differ = [](Expr a, Expr b) {
     return a.is_constant() ? LayerCheck::is_dynamic(b) || sym::proves_different(a, b)
@@ -89,8 +109,9 @@ void check(ir::Node& node, Report& report) {
   if (!target::supports(report.target, node.op)) return;
   LayerCheck c{node, report};
   if (node.op == Op::Attention) return check_attention(c);
-  if (node.op == Op::RotaryEmbedding) return check_rotary(c);
-  check_cache_update(c);
+  if (node.op == Op::MsMultiHeadAttention) return check_multi_head(c);
+  if (node.op == Op::TensorScatter) return check_cache_update(c);
+  check_rotary(c);
 }
 
 }  // namespace
@@ -98,14 +119,15 @@ void check(ir::Node& node, Report& report) {
 extern const Rule attention_limit{
     .id = "attention-limit",
     .doc =
-        "The parser turns Attention into a layer that must run as one fused kernel, and TensorScatter into an "
-        "update of a cache in place. Each, and RotaryEmbedding too, takes only part of what ONNX allows; "
-        "float32 attention over more "
-        "than "
-        "one query has no kernel at all. Which kernels exist depends on the GPU: the sizes here were seen for "
-        "compute capability 8.9. `fix` writes MatMul, Softmax and MatMul, which TensorRT may fuse but need "
-        "not.",
-    .ops = {Op::Attention, Op::RotaryEmbedding, Op::TensorScatter},
+        "The parser turns Attention into a layer that must run as one fused kernel, RotaryEmbedding into a "
+        "layer that does not broadcast, and TensorScatter into an update of a cache in place. Each takes only "
+        "part of what ONNX allows; float32 attention over more than one query has no kernel at all. Which "
+        "kernels exist depends on the GPU: the sizes here were seen for compute capability 8.9. Newer "
+        "TensorRT-RTX also takes the plainest uses of ONNX Runtime's MultiHeadAttention and "
+        "RotaryEmbedding.\n\n"
+        "`fix` writes attention as MatMul, Softmax and MatMul, which TensorRT may fuse but need not.",
+    .ops = {Op::Attention, Op::RotaryEmbedding, Op::TensorScatter, Op::MsMultiHeadAttention,
+            Op::MsRotaryEmbedding},
     .check_node = check,
 };
 

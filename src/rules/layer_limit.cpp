@@ -9,11 +9,8 @@ namespace trtmend::rules {
 namespace {
 
 void check_outputs(LayerCheck& c) {
-  // Older parsers pass over an output that has no name, and newer ones count only those that have one.
-  const auto named =
-      std::ranges::count_if(c.node.outputs, [](const ir::Value* output) { return output != nullptr; });
   for (const target::Limit* limit : {&target::kNormHasOneOutput, &target::kOldNormHasOneOutput})
-    c.refuse_if(named > 1, *limit, "can have only its first output");
+    c.refuse_if(c.named_outputs() > 1, *limit, "can have only its first output");
 }
 
 void check_group_norm(LayerCheck& c) {
@@ -121,6 +118,10 @@ void check(ir::Node& node, Report& report) {
       return check_outputs(c);
     case Op::SimplifiedLayerNormalization:
     case Op::LayerNormalization: return check_outputs(c);
+    case Op::MsSkipSimplifiedLayerNormalization:
+      c.refuse_if(c.named_outputs() > 2, target::kSkipNormHasNoStatistics, "cannot give its statistics");
+      return c.refuse_if(c.rank(1) != c.rank(0), target::kSkipHasFullRank, "needs a skip of its input's rank",
+                         c.about_input(1));
     case Op::GroupNormalization: return check_group_norm(c);
     case Op::InstanceNormalization: return check_instance_norm(c);
     case Op::LRN: return check_lrn(c);

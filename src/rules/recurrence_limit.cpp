@@ -44,6 +44,24 @@ void check_activations(LayerCheck& c) {
                "ONNX lists values only for the activations that take one, and the parser expects one for each");
 }
 
+/// A fault in the closed builder. Any arithmetic between the two avoids it.
+void check_widened_input(LayerCheck& c) {
+  const ir::Node* source = c.node.input(0)->producer;
+  while (source != nullptr && (source->op == Op::Identity || source->op == Op::Transpose))
+    source = source->input(0)->producer;
+  const bool is_widened = source != nullptr && source->op == Op::Cast &&
+                          c.report.in(*source, 0).type == Type::Half &&
+                          c.report.out(*source).type == Type::Float;
+  if (!is_widened || !c.report.target.has(target::kWideningBreaksLoop) ||
+      c.node.text("direction", "forward") != "forward" || c.dim(0, 0).constant() <= 1)
+    return;
+  c.report
+      .error(&c.node, target::kWideningBreaksLoop,
+             c.title("of a fixed length cannot follow a Cast from float16"))
+      .path({source, &c.node})
+      .mend("adds zero between the two", [](Builder& b) { b.set_input(b.anchor(), 0, b.input(0) + 0); });
+}
+
 void check(ir::Node& node, Report& report) {
   LayerCheck c{node, report};
   const Type type = report.in(node, 0).type;
@@ -58,6 +76,7 @@ void check(ir::Node& node, Report& report) {
               "of 16-bit floats needs `initial_h`");
   c.refuse_if(is_narrow && node.input(kLengths) != nullptr, target::kRaggedPaddingIsFloat,
               "of 16-bit floats cannot take `sequence_lens`");
+  check_widened_input(c);
   check_activations(c);
   if (!has_batch_first || node.input(kHidden) == nullptr) return;
   c.refuse_if(sym::proves_different(c.dim(kHidden, 0), c.dim(kHidden, 1)), target::kLayoutBreaksState,

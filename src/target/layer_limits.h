@@ -8,6 +8,7 @@
 namespace trtmend::target {
 
 inline constexpr Evidence kSeenOnRtx14 = observed("TensorRT-RTX 1.4");
+inline constexpr Evidence kSeenOnEachRtx = observed("TensorRT-RTX 1.4 to 1.7");
 
 // Normalisations.
 inline constexpr Limit kNormHasOneOutput{"10.6+", kSeenOnRtx14, "doesn't support mode than 1 outputs"};
@@ -70,8 +71,10 @@ inline constexpr Limit kLayoutBreaksState{"all", kSeenOnRtx14,
 inline constexpr Limit kGateActivationNames{"all", kSeenOnRtx14, "Unknown activation type"};
 inline constexpr Limit kGateParametersByPlace{"all", source("the GRU and RNN importers"), ""};
 inline constexpr Limit kZeroStateIsFloat{"rtx-1.4", kSeenOnRtx14, kGemmScalesAreFloat.message};
-inline constexpr Limit kRaggedPaddingIsFloat{"rtx-1.4-rtx-1.6", observed("TensorRT-RTX 1.4 to 1.6"),
+inline constexpr Limit kRaggedPaddingIsFloat{"rtx", kSeenOnEachRtx,
                                              "must have `thenInput` and `elseInput` of same types"};
+inline constexpr Limit kWideningBreaksLoop{"rtx", observed("TensorRT-RTX 1.4 and 1.7"),
+                                           "op_constraints_msg_streamer_t"};
 
 // Inputs with empty names.
 inline constexpr Limit kEmptyInputCounts{"all", kSeenOnRtx14, "Invalid Node"};
@@ -114,6 +117,17 @@ constexpr bool has_attention_kernel(int bits, int64_t head_size, int64_t heads, 
 
 inline constexpr Limit kRotaryTablesFitInput{"10.15+", kSeenOnRtx14, "but must have the same"};
 
+// ONNX Runtime's ops, where TensorRT-RTX has importers for them.
+inline constexpr Limit kMultiHeadIsPlain{"rtx-1.6+", kSeenOnEachRtx, "MultiHeadAttention"};
+inline constexpr Limit kMultiHeadSizesAlike{"rtx-1.6+", kSeenOnEachRtx, "must have the same head dimension"};
+inline constexpr Limit kRotaryHeadsAreStated{"rtx-1.5+", kSeenOnEachRtx, "num_heads attribute is required"};
+inline constexpr Limit kRotaryPositionsAreListed{"rtx-1.5+", kSeenOnEachRtx,
+                                                 "positionIds has rank 1 but must have rank 2"};
+inline constexpr Limit kSkipHasFullRank{"rtx", kSeenOnEachRtx, "x.nbDims == y.nbDims failed"};
+inline constexpr Limit kSkipNormHasNoStatistics{"rtx", kSeenOnEachRtx,
+                                                "only support output and input_skip_bias_sum"};
+
+// Caches.
 inline constexpr Limit kCacheRank{"10.15+", kSeenOnRtx14, "The past_cache tensor is required to be 4D"};
 inline constexpr Limit kCacheAxis{"10.15+", source("the TensorScatter importer"),
                                   "Sequence dimension must be -2"};

@@ -37,7 +37,9 @@ const Importers kImporters[] = {
     {"8.5+ !rtx-1.4", {RoiAlign}},
     {"10.1+ !rtx", {DeformConv}},
     {"11.2+ !rtx", {DFT}},
-    {"rtx", {SimplifiedLayerNormalization}},
+    {"rtx", {SimplifiedLayerNormalization, MsSkipSimplifiedLayerNormalization}},
+    {"rtx-1.5+", {MsRotaryEmbedding}},
+    {"rtx-1.6+", {MsMultiHeadAttention}},
 };
 
 // Ops with a checker that always fails, until they get an importer. Later ops have none.
@@ -79,8 +81,9 @@ Route route_of(const Target& target, const ir::Node& node, bool has_users_plugin
            (has_users_plugin || has_stock_plugin(target, node.op_type, node.text("plugin_version", "1")));
   };
   if (target.has(kNamespaceChoosesPlugin) && node.has("plugin_namespace") && has_plugin()) return Route::Plugin;
+  if (supports(target, node.op)) return Route::Importer;
   const ir::Op standard = node.domain.empty() ? node.op : ir::find_op("", node.op_type);
-  if (supports(target, standard)) return node.domain.empty() ? Route::Importer : Route::Namesake;
+  if (supports(target, standard)) return Route::Namesake;
   if (has_failing_checker(target, standard)) return Route::Barred;
   const Presence extension = has_extension(target, node.op_type);
   if (extension == Presence::Yes) return Route::Importer;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "rules/core/rule.h"
 #include "sym/evaluate.h"
 #include "target/layer_limits.h"
@@ -25,6 +27,8 @@ struct LayerCheck {
     if (axis < -rank(input) || axis >= rank(input)) decline("it has no such axis");
     return (*report.in(node, input).shape)[axis < 0 ? axis + rank(input) : axis];
   }
+  /// Older parsers pass over an output that has no name, and newer ones count only those that have one.
+  int64_t named_outputs() const { return std::ssize(node.outputs) - std::ranges::count(node.outputs, nullptr); }
   /// Its value, if the profile allows only one.
   std::optional<int64_t> fixed(Expr size) const {
     const sym::Interval bounds = report.facts.bounds_in_profile(size);
