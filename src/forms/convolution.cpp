@@ -80,20 +80,23 @@ Val spread(Val x, Val weights, const std::vector<Window>& windows, int64_t group
   return framed(b.op(Op::ConvTranspose, {x, weights}, attributes), starts, shape);
 }
 
+/// With zeros between its elements along `axis`, so that they lie `step` apart.
+Val spaced(Val x, int axis, int64_t step) {
+  if (step == 1) return x;
+  Builder& b = x.builder();
+  const Val place = indices_to(b, (x.dim(axis) - 1) * step + 1);
+  const Val distance = as_index(b, step);
+  const Val is_real = laid_along(equal(remainder(place, distance), 0), axis, x.rank());
+  return where(is_real, b.gather(x, place / distance, axis), 0);
+}
+
 /// Puts the zeros that dilation stands for into the kernel.
 Val undilated(Val kernel, std::vector<Window>& windows) {
-  Builder& b = kernel.builder();
   int axis = 2;
   for (Window& window : windows) {
-    if (window.dilation != 1) {
-      const Val tap = indices_to(b, window.reach());
-      const Val dilation = as_index(b, window.dilation);
-      const Val is_real = laid_along(equal(remainder(tap, dilation), 0), axis, kernel.rank());
-      kernel = where(is_real, b.gather(kernel, tap / dilation, axis), 0);
-      window.kernel = window.reach();
-      window.dilation = 1;
-    }
-    ++axis;
+    kernel = spaced(kernel, axis++, window.dilation);
+    window.kernel = window.reach();
+    window.dilation = 1;
   }
   return stored_if_constant(kernel);
 }
@@ -110,10 +113,39 @@ void state_padding(Builder& b) {
                                                       spatial(weights.shape()), spatial(output_shape(b)));
   if (strides_and_dilates(windows)) {
     weights = undilated(weights, windows);
-  } else if (!node.has("output_shape") && !node.has("output_padding") && !node.has("auto_pad")) {
-    decline("it is as plain as can be");
+  } else {
+    only_if(node.has("output_shape") || node.has("output_padding") || node.has("auto_pad"));
   }
   b.replace(with_bias(spread(b.input(0), weights, windows, node.integer("group", 1)), b.input(2)));
+}
+
+/// A transposed convolution is a plain one, with the kernel turned round, over an input that its strides space
+/// out.
+void convolve_spaced_input(Builder& b) {
+  Val x = b.input(0);
+  Val weights = b.input(1);
+  const int64_t groups = b.anchor().integer("group", 1);
+  Shape kernel = weights.shape();
+  Shape starts{0, 0};
+  Shape shape{x.dim(0), x.dim(1)};
+  Ints dilations;
+  int axis = 2;
+  for (const Window& window :
+       transposed_windows_of(b.anchor(), spatial(x.shape()), spatial(kernel), spatial(output_shape(b)))) {
+    x = spaced(x, axis, window.stride);
+    weights = b.gather(weights, stepped(indices_to(b, window.kernel), -1, window.kernel - 1), axis++);
+    starts.push_back(window.pad_before - window.reach() + 1);
+    shape.push_back(window.size + window.reach() - 1);
+    dilations.push_back(window.dilation);
+  }
+  const Expr inputs = sym::floor_div(kernel[0], groups), outputs = kernel[1];
+  weights =
+      b.transpose(b.reshape(weights, {groups, inputs, outputs, sym::product(spatial(kernel))}), {0, 2, 1, 3});
+  kernel[0] = outputs * groups;
+  kernel[1] = inputs;
+  b.note("it also multiplies the zeros between the strides");
+  b.replace(b.op(Op::Conv, {framed(x, starts, shape), b.reshape(weights, kernel), b.input(2)},
+                 {{"dilations", dilations}, {"group", groups}}));
 }
 
 /// The windows of a Col2Im, and its input as [batch × channel, tap, step...].
@@ -224,6 +256,7 @@ extern const Family convolution{
     {Op::ConvTranspose, kStatesChannels, state_channels},
     {Op::Conv, "gathers its windows and multiplies them by the weights", multiply_windows, Cost::More},
     {Op::ConvTranspose, "spells out its padding and its kernel", state_padding},
+    {Op::ConvTranspose, "spaces out its input and convolves that", convolve_spaced_input, Cost::More},
     {Op::DeformConv, "samples with GridSample and multiplies by the weights", sample_then_multiply},
     {Op::Col2Im, "lays the blocks side by side with Transpose", tile_blocks},
     {Op::Col2Im, "adds up the blocks with ConvTranspose", add_up_blocks},

@@ -76,7 +76,8 @@ struct Resize {
     Expr count = 2 * filter.radius();
     // An aspect policy may have rounded the size up by half a pixel.
     if (widens)
-      count = sym::max(count, sym::ceil_div(2 * count * from, 2 * to - (policy == "stretch" ? 0 : 1)));
+      count =
+          sym::max(count, sym::ceil_div(2 * count * from, sym::max(2 * to - (policy == "stretch" ? 0 : 1), 1)));
     const Val shrink = widens ? min(scale, 1) : b.scalar(Type::Float, 1);
 
     place = b.unsqueeze(place, {1});

@@ -7,9 +7,24 @@
 namespace trtmend::rules {
 namespace {
 
-/// The parser hands their inputs to one layer as they are, given equal ranks.
-constexpr Op kDirect[] = {Op::Add,  Op::Sub,     Op::Mul, Op::Div, Op::Min,   Op::Max,    Op::Sum,   Op::Equal,
-                          Op::Less, Op::Greater, Op::And, Op::Or,  Op::Where, Op::Concat, Op::MatMul};
+/// The parser hands their inputs to one layer as they are, given equal ranks. It casts a scatter's indices.
+constexpr Op kDirect[] = {Op::Add,
+                          Op::Sub,
+                          Op::Mul,
+                          Op::Div,
+                          Op::Min,
+                          Op::Max,
+                          Op::Sum,
+                          Op::Equal,
+                          Op::Less,
+                          Op::Greater,
+                          Op::And,
+                          Op::Or,
+                          Op::Where,
+                          Op::Concat,
+                          Op::MatMul,
+                          Op::ScatterND,
+                          Op::ScatterElements};
 
 bool comes_from_body(const ir::Value& value, const Report& report) {
   const ir::Node* node = value.producer;
@@ -48,7 +63,9 @@ void check(ir::Node& loop, Report& report) {
     if (std::ranges::count(kDirect, node->op) == 0 || !node->output_is_used(0)) continue;
     for (auto later = first + 1; later != node->inputs.end(); ++later) {
       const ir::Value* input = *later;
-      if (input != nullptr && input->graph == loop.graph && comes_from_body(*input, report) &&
+      const bool is_index =
+          later == node->inputs.begin() + 1 && (node->op == Op::ScatterND || node->op == Op::ScatterElements);
+      if (input != nullptr && !is_index && input->graph == loop.graph && comes_from_body(*input, report) &&
           report.facts[*input].rank() >= report.out(*node).rank())
         report_input(*node, static_cast<int>(later - node->inputs.begin()), report);
     }
