@@ -12,7 +12,8 @@
 namespace trtmend::cli {
 namespace {
 
-api::Report report_of(const api::CheckResult& result) {
+api::Report report_of(api::CheckResult result) {
+  result.oldest.reset();  // The page has a table of releases.
   return {result.request, result.findings, verdict(result, {})};
 }
 

@@ -42,7 +42,7 @@ std::string escaped(std::string_view text) {
 
 /// Cuts between characters, not inside one.
 std::string shortened(std::string_view text) {
-  constexpr size_t kLongest = 30;
+  constexpr size_t kLongest = 40;
   if (text.size() <= kLongest) return escaped(text);
   size_t end = kLongest - 1;
   while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
@@ -51,7 +51,7 @@ std::string shortened(std::string_view text) {
 
 /// In rows from the top, each box below all that it reads.
 std::string draw(const Sketch& sketch, std::string_view caption, std::string_view tone) {
-  constexpr size_t kWidth = 212, kHeight = 54, kAcross = kWidth + 14, kDown = kHeight + 22;
+  constexpr size_t kWidth = 280, kHeight = 54, kAcross = kWidth + 14, kDown = kHeight + 22;
   if (sketch.boxes.empty()) return {};
   std::vector<std::pair<size_t, size_t>> corners;
   std::vector<size_t> rows;
