@@ -10,7 +10,8 @@
 namespace trtmend::reduce {
 namespace {
 
-/// The nodes that cannot run at some point of the profile.
+/// The nodes that cannot run at some point of the profile. The builder checks those of a branch that is not
+/// taken too.
 std::set<std::string> broken_nodes(const analysis::Facts& facts) {
   std::set<std::string> labels;
   for (const analysis::Point point : {analysis::kMin, analysis::kOpt, analysis::kMax}) {
@@ -20,7 +21,7 @@ std::set<std::string> broken_nodes(const analysis::Facts& facts) {
     for (const analysis::Requirement& each : facts.requirements()) {
       const auto a = sym::evaluate(each.a, sizes);
       const auto b = sym::evaluate(each.b, sizes);
-      if (each.always_runs && a && b && !each.holds(*a, *b)) labels.insert(each.node->label());
+      if (a && b && !each.holds(*a, *b)) labels.insert(each.node->label());
     }
   }
   return labels;
