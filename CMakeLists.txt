@@ -8,6 +8,7 @@ cmake_dependent_option(TRTMEND_STATIC "Link every library into the program" ON "
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -w")  # Warnings are for the other builds.
 add_compile_options(-ffunction-sections -fdata-sections)
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-fsigned-char -ffp-contract=off)  # For the same results as on x86-64, where the tests run.

@@ -41,3 +41,15 @@ target_precompile_headers(onnx PRIVATE <onnx/defs/schema.h>)
 target_link_libraries(onnx PUBLIC protobuf::libprotobuf-lite)
 # The schemas need a little of the inliner. The rest of it, which calls the version converter, must be dropped.
 target_link_options(onnx INTERFACE -Wl,--gc-sections)
+
+# The list of its schemas, for src/onnx/schemas.cpp.
+set(schemas "")
+foreach(header operator_sets.h operator_sets_ml.h operator_sets_preview.h)
+  file(STRINGS "${onnx_source}/defs/${header}" lines REGEX "^class ONNX_.*SCHEMA_CLASS_NAME")
+  string(REGEX MATCHALL "[(][^)]*[)]" entries "${lines}")
+  list(TRANSFORM entries REPLACE "^[(]([0-9])" "(OnnxPreview, \\1")
+  list(TRANSFORM entries PREPEND TRTMEND_SCHEMA)
+  list(APPEND schemas ${entries})
+endforeach()
+list(JOIN schemas "\n" schemas)
+file(CONFIGURE OUTPUT generated/schemas.inc CONTENT "@schemas@\n" @ONLY)

@@ -1,14 +1,11 @@
 #include "onnx/library.h"
 
-#include <onnx/checker.h>
 #include <onnx/defs/parser.h>
-#include <onnx/defs/printer.h>
 #include <onnx/defs/schema.h>
 #include <onnx/shape_inference/implementation.h>
 
-#include <sstream>
-
 #include "onnx/encode.h"
+#include "onnx/schemas.h"
 #include "onnx/spelling.h"
 #include "onnx/tensor_reader.h"
 #include "support/text.h"
@@ -26,7 +23,7 @@ Proto to_proto(const wire::Message& message) {
 }
 
 const OpSchema* schema_of(const ir::Node& node, int version) {
-  return ::onnx::OpSchemaRegistry::Schema(std::string(node.op_type), version, std::string(node.domain));
+  return find_schema(node.op_type, node.domain, version);
 }
 
 int version_for(const ir::Model& model, const ir::Node& node, int opset) {
@@ -132,23 +129,6 @@ std::string parse_text(const std::string& text) {
   return model.SerializeAsString();
 }
 
-std::string print_text(std::string_view model) {
-  ::onnx::ModelProto proto;
-  proto.ParseFromString(std::string(model));
-  std::ostringstream text;
-  text << proto;
-  return text.str();
-}
-
-std::optional<std::string> checker_complaint(const fs::path& path) {
-  try {
-    ::onnx::checker::check_model(path.string());
-  } catch (const std::exception& error) {
-    return error.what();
-  }
-  return std::nullopt;
-}
-
 int newest_opset() { return ::onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second; }
 
 ir::Node spell(ir::Model& model, const ir::Node& node) {
@@ -177,8 +157,7 @@ std::optional<std::string> why_invalid(ir::Model& model, const ir::Node& node,
 }
 
 std::string input_name(ir::Op op, int index) {
-  const OpSchema* schema =
-      ::onnx::OpSchemaRegistry::Schema(std::string(ir::name(op)), std::string(ir::domain(op)));
+  const OpSchema* schema = find_schema(ir::name(op), ir::domain(op), newest_opset());
   return schema != nullptr && index < std::ssize(schema->inputs()) ? schema->inputs()[index].GetName()
                                                                    : fmt::format("input {}", index);
 }

@@ -7,12 +7,8 @@
 
 namespace trtmend::onnx {
 
-/// Between ONNX's text syntax and a serialised model.
+/// From ONNX's text syntax to a serialised model.
 std::string parse_text(const std::string& text);
-std::string print_text(std::string_view model);
-
-/// Why ONNX's checker refuses the file; nothing if it is valid.
-std::optional<std::string> checker_complaint(const fs::path& path);
 
 int newest_opset();
 
