@@ -52,6 +52,13 @@ std::vector<target::Target> possible_targets(const ExplainResult& result) {
   return targets;
 }
 
+/// An assertion, a crash or a bare "failed".
+bool is_opaque(const logs::Cause& cause) {
+  return !cause.is_warning &&
+         (cause.kind == logs::Kind::BuilderInternal ||
+          (cause.kind == logs::Kind::Other && (cause.weight == logs::Weight::Echo || cause.text.empty())));
+}
+
 void apply_tie(ExplainedCause& cause, const diag::Finding& finding, const logs::Tie& tie) {
   cause.finding = finding;
   if (!finding.places.empty()) cause.place = finding.places[tie.place];
@@ -95,12 +102,18 @@ void consult_model(ExplainResult& result, ir::Model& model) {
   }
 
   std::vector<bool> is_tied(findings.size());
+  const auto first_error = std::ranges::find(findings, diag::Severity::Error, &diag::Finding::severity);
   for (size_t i = 0; i < result.causes.size(); ++i) {
     ExplainedCause& cause = result.causes[i];
     if (!suspects[i].empty()) cause.place = rules::place_of(*suspects[i].front());
     if (const auto tie = logs::tie(cause, suspects[i], findings)) {
       apply_tie(cause, findings[tie->finding], *tie);
       is_tied[tie->finding] = true;
+    } else if (i == 0 && cause.node().empty() && is_opaque(cause) && first_error != findings.end()) {
+      result.notes.emplace_back(
+          "the log does not say where the builder failed, so the model's first blocker is taken for the cause");
+      apply_tie(cause, *first_error, {});
+      is_tied[first_error - findings.begin()] = true;
     } else if (i == 0 && suspects[i].empty() && !cause.node().empty()) {
       result.notes.push_back(
           fmt::format("the model has no node {}; is it the model that was built?", code(cause.node())));

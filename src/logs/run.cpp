@@ -11,14 +11,14 @@ namespace {
 /// Of a verbose log's millions of lines, only those that start so are looked at further.
 bool is_news(std::string_view text) {
   for (const std::string_view start : {"TensorRT", "Loaded ", "RUNNING", "PASSED", "Engine ", "Finished engine",
-                                       "Total Activation", "NvDs", "successfully"}) {
+                                       "Total Activation", "NvDs", "nvinfer", "successfully"}) {
     if (text.starts_with(start)) return true;
   }
   return false;
 }
 
 std::string_view without_prefix(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" :"), text.size()));
+  text.remove_prefix(std::min(text.find_first_not_of(" :-"), text.size()));
   if (text.starts_with("[TRT]")) return without_prefix(text.substr(5));
   return text;
 }

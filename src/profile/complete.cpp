@@ -16,6 +16,16 @@ using analysis::kMin;
 using analysis::kOpt;
 using Three = std::array<int64_t, 3>;
 
+/// Whether data picks rows along an axis of this size, as a graph's edges pick its nodes. That is no batch.
+bool is_indexed(int symbol, const analysis::Facts& facts) {
+  return std::ranges::any_of(facts.model().graph.nodes, [&](const ir::Node* node) {
+    if (node->op != ir::Op::Gather || node->integer("axis", 0) != 0 || node->input(1) == nullptr) return false;
+    const analysis::Fact& table = facts[*node->input(0)];
+    const sym::Atom* rows = table.rank() > 0 ? table.shape->front().atom() : nullptr;
+    return rows != nullptr && rows->symbol == symbol && facts[*node->input(1)].level == analysis::Level::Data;
+  });
+}
+
 /// A file says nothing of the sizes that it is meant for, so this goes by where the size stands.
 Three usual_sizes(const Input& input, size_t index, const analysis::Facts& facts) {
   constexpr Three kBatch{1, 2, 4}, kImage{128, 256, 512}, kTokens{1, 16, 32}, kCache{0, 16, 32},
@@ -25,7 +35,11 @@ Three usual_sizes(const Input& input, size_t index, const analysis::Facts& facts
   const auto is_called = [&](std::string_view word) { return name.find(word) != std::string::npos; };
   const size_t rank = input.slots.size();
   const bool is_length = is_called("seq") || is_called("len") || is_called("time");
-  if (is_called("batch") || (index == 0 && rank > 1 && !is_length)) return kBatch;
+  if (is_called("batch")) return kBatch;
+  if (index == 0 && rank > 1 && !is_length)
+    return rank == 2 && ir::is_float(facts[*input.value].type) && is_indexed(input.slots[index].symbol, facts)
+               ? kFrames
+               : kBatch;
   if (rank > 3 && !is_called("height") && !is_called("width") &&
       facts.scope().range(input.slots[index].symbol).lo == 0 && (is_length || index + 2 == rank))
     return kCache;
@@ -74,12 +88,15 @@ class Completion {
         is_free_[symbol] = !asked;
       }
     }
+    for (const Branches branches : {Branches::All, Branches::Then, Branches::None}) {
+      const size_t count = strict_.emplace_back(facts, is_free_, branches).all().size();
+      if (count == lenient_.all().size()) break;
+    }
   }
 
   Ranges run(const target::Target& target) {
-    const LegalSizes strict(facts_, is_free_);
-    for (const analysis::Point point : kPoints) settle(point, strict);
-    shrink_to_volume(target, strict);
+    for (const analysis::Point point : kPoints) settle(point);
+    shrink_to_volume(target);
     Ranges ranges;
     for (const Input& input : inputs_) {
       if (!input.needs_profile()) continue;
@@ -99,7 +116,7 @@ class Completion {
 
  private:
   /// Moves only the sizes that the user left open, and failing that any.
-  void settle(analysis::Point point, const LegalSizes& strict) {
+  void settle(analysis::Point point) {
     sym::Assignment wanted(wanted_.size());
     std::vector<sym::Interval> open(wanted_.size()), pinned(wanted_.size());
     for (size_t symbol = 0; symbol < wanted_.size(); ++symbol) {
@@ -113,7 +130,9 @@ class Completion {
       open[symbol] = sym::Interval::at_least(least);
       pinned[symbol] = is_free_[symbol] ? open[symbol] : sym::Interval::exactly(*wanted[symbol]);
     }
-    std::optional<sym::Assignment> found = strict.nearest(wanted, pinned);
+    std::optional<sym::Assignment> found;
+    for (auto each = strict_.begin(); each != strict_.end() && !found; ++each)
+      found = each->nearest(wanted, pinned);
     if (!found) found = lenient_.nearest(wanted, pinned);
     if (!found) found = LegalSizes(facts_, std::vector(wanted_.size(), true)).nearest(wanted, open);
     if (!found) found = lenient_.nearest(wanted, open);
@@ -121,12 +140,12 @@ class Completion {
   }
 
   /// Halves the first size of the tensor that is too large, at the highest point that can give way.
-  void shrink_to_volume(const target::Target& target, const LegalSizes& strict) {
+  void shrink_to_volume(const target::Target& target) {
     constexpr int kMostHalvings = 64;
     for (int round = 0; round < kMostHalvings; ++round) {
       const ir::Value* large = first_too_large(facts_, target, values_[kMax]);
       if (large == nullptr || (!halve(*large, kOpt) && !halve(*large, kMin))) return;
-      for (const analysis::Point point : {kOpt, kMax}) settle(point, strict);
+      for (const analysis::Point point : {kOpt, kMax}) settle(point);
     }
   }
 
@@ -149,6 +168,7 @@ class Completion {
   std::vector<std::optional<Three>> wanted_;  // By symbol.
   std::vector<bool> is_free_;
   const LegalSizes lenient_;
+  std::deque<LegalSizes> strict_;  // The most demanding first.
   std::array<sym::Assignment, 3> values_;
 };
 

@@ -18,23 +18,55 @@ std::set<int> symbols_of(const Requirement& requirement) {
   return symbols;
 }
 
-LegalSizes::LegalSizes(const analysis::Facts& facts, const std::vector<bool>& must_match)
+namespace {
+
+bool is_on_then_side(const ir::Node& node) {
+  for (const ir::Graph* graph = node.graph; graph->owner != nullptr; graph = graph->parent()) {
+    const auto* otherwise = graph->owner->get<ir::Graph*>("else_branch");
+    if (otherwise != nullptr && *otherwise == graph) return false;
+  }
+  return true;
+}
+
+/// PyTorch exports `x.squeeze(d)` of a dynamic size as "if it is 1, Squeeze", and the rest expects that it was.
+std::vector<Requirement> squeezes_taken(const analysis::Facts& facts) {
+  std::vector<Requirement> taken;
+  ir::walk(facts.model().graph, [&](const ir::Node& node) {
+    const auto* branch = node.op == ir::Op::If ? node.get<ir::Graph*>("then_branch") : nullptr;
+    if (branch == nullptr || (*branch)->nodes.empty() || (*branch)->nodes.back()->op != ir::Op::Squeeze) return;
+    if (const auto condition = facts[*node.input(0)].exprs(); condition && condition->size() == 1)
+      taken.push_back({Requirement::Kind::Equal, condition->front(), 1, &node, false});
+  });
+  return taken;
+}
+
+}  // namespace
+
+LegalSizes::LegalSizes(const analysis::Facts& facts, const std::vector<bool>& chosen, Branches branches)
     : by_symbol_(facts.input_symbol_count()), sets_a_size_(facts.input_symbol_count()) {
   const int count = facts.input_symbol_count();
   for (int symbol = 0; symbol < count; ++symbol) sets_a_size_[symbol] = !facts.source(symbol).is_element;
   std::set<std::tuple<Requirement::Kind, int64_t, const sym::Sum*, int64_t, const sym::Sum*>> seen;
-  for (const Requirement& each : facts.requirements()) {
+  const auto keep = [&](Requirement each) {
     const int newest = std::max(each.a.newest_symbol(), each.b.newest_symbol());
-    if (!each.always_runs || newest < 0 || newest >= count) continue;
-    if (!seen.emplace(each.kind, each.a.offset(), each.a.sum(), each.b.offset(), each.b.sum()).second) continue;
-    Requirement& kept = requirements_.emplace_back(each);
-    for (const int symbol : symbols_of(each)) {
-      if (kept.kind == Requirement::Kind::Broadcast && !must_match.empty() && must_match[symbol])
-        kept.kind = Requirement::Kind::Equal;
-      by_symbol_[symbol].push_back(&kept);
+    if (newest < 0 || newest >= count) return;
+    if (!each.always_runs && branches != Branches::All &&
+        (branches == Branches::None || !is_on_then_side(*each.node)))
+      return;
+    if (!seen.emplace(each.kind, each.a.offset(), each.a.sum(), each.b.offset(), each.b.sum()).second) return;
+    const std::set<int> symbols = symbols_of(each);
+    const bool is_ours =
+        !chosen.empty() && std::ranges::any_of(symbols, [&](int symbol) { return chosen[symbol]; });
+    if (!is_ours && !each.always_runs) return;
+    if (is_ours && each.kind == Requirement::Kind::Broadcast) each.kind = Requirement::Kind::Equal;
+    requirements_.push_back(each);
+    for (const int symbol : symbols) {
+      by_symbol_[symbol].push_back(&requirements_.back());
       sets_a_size_[symbol] = true;
     }
-  }
+  };
+  std::ranges::for_each(facts.requirements(), keep);
+  if (branches != Branches::None) std::ranges::for_each(squeezes_taken(facts), keep);
 }
 
 const Requirement* LegalSizes::first_broken(const sym::Assignment& values) const {

@@ -9,11 +9,16 @@ namespace trtmend::profile {
 bool is_broken(const analysis::Requirement& requirement, const sym::Assignment& values);
 std::set<int> symbols_of(const analysis::Requirement& requirement);
 
+/// Of the branches that a run may skip.
+enum class Branches { All, Then, None };
+
 /// Finds values for the inputs' symbols at which the graph's requirements hold.
 class LegalSizes {
  public:
-  /// A size made of symbols marked in `must_match` may not get by through broadcasting from 1.
-  explicit LegalSizes(const analysis::Facts& facts, const std::vector<bool>& must_match = {});
+  /// By default it holds sizes to what every run needs. Sizes that we choose ourselves can afford to meet more:
+  /// those marked in `chosen` may not get by through broadcasting from 1, and must suit the given branches.
+  explicit LegalSizes(const analysis::Facts& facts, const std::vector<bool>& chosen = {},
+                      Branches branches = Branches::None);
   LegalSizes(const LegalSizes&) = delete;
   LegalSizes& operator=(const LegalSizes&) = delete;
 

@@ -4,7 +4,7 @@
 
 #include "logs/first_error.h"
 #include "onnx/read.h"
-#include "profile/shape_flags.h"
+#include "profile/command_line.h"
 #include "repair/repair.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -26,7 +26,9 @@ void fuzz_shapes(std::string_view text) {
   const std::vector<std::string_view> lines = split(text, '\n');
   profile::ShapeFlags flags;
   for (size_t i = 0; i < std::min(lines.size(), flags.size()); ++i) flags[i] = lines[i];
-  const repair::Options options{.premises = {profile::parse_shape_flags(flags, *model)}};
+  profile::read_command_line(flags);
+  const profile::Given given = profile::read_shapes(flags, *model, target::Target::newest());
+  const repair::Options options{.premises = {profile::usable_part(given, *model)}, .shapes = flags};
   analysis::Facts facts(*model, options.premises);
   repair::diagnose(*model, facts, options);
 }
