@@ -4,6 +4,7 @@
 
 #include "api/explain.h"
 #include "diag/json.h"
+#include "profile/command_line.h"
 #include "support/text.h"
 
 namespace trtmend::api {
@@ -27,7 +28,11 @@ std::string next_command(const logs::Cause& cause, const ExplainResult& result) 
   const bool names_model = command.find(" --onnx=") != std::string::npos;
   if (verb == "profile" && names_model && request.model.empty())
     return fmt::format("trtmend profile{} {}", target, shell_word(command));
-  const std::string model = request.model.empty() ? "MODEL.onnx" : shell_word(request.model.string());
+  const std::string path = !request.model.empty() ? request.model.string()
+                           : names_model          ? profile::read_command_line({&command, 1}).model
+                                                  : "";
+  const std::string model =
+      path.empty() ? "MODEL.onnx" : shell_word(path.starts_with('-') ? "./" + path : path);
   if (verb == "profile" && names_model)
     return fmt::format("trtmend profile {}{} {}", model, target, shell_word(command));
   if (verb == "reduce")

@@ -51,6 +51,11 @@ std::optional<Mark> bracketed_mark(std::string_view line, size_t from) {
     // `x[E]` is a shape. A colour code ends in `m`.
     if (open > 0 && std::isalnum(static_cast<unsigned char>(line[open - 1])) != 0 && line[open - 1] != 'm')
       continue;
+    // Nearly every line of a large log has one of these.
+    if (open + 2 < line.size() && line[open + 2] == ']') {
+      if (const auto level = level_of(line.substr(open + 1, 1))) return Mark{*level, open, open + 3};
+      continue;
+    }
     std::string_view inside = line.substr(open + 1, kLongestMark);
     const size_t close = inside.find(']');
     if (close == npos || close == 0) continue;
@@ -64,6 +69,7 @@ std::optional<Mark> bracketed_mark(std::string_view line, size_t from) {
                                                           : inside.substr(0, inside.find(' '));
       if (word.size() == 1 && inside[1] == ' ') continue;
     }
+    if (word == "TRT") continue;
     if (const auto level = level_of(word)) return Mark{*level, open, open + close + 2};
   }
   return std::nullopt;
@@ -176,13 +182,14 @@ std::string flatten(std::string_view text) {
       {"\u00a0", ' '}, {"\ufeff", ' '}, {"\u201c", '"'}, {"\u201d", '"'}, {"\u2018", '\''}, {"\u2019", '\''}};
   std::string flat(text.size(), ' ');
   char* out = flat.data();
+  bool after_space = true;
   for (size_t i = 0; i < text.size(); ++i) {
     char c = text[i];
-    if (c == '\x1b' && text.substr(i + 1).starts_with('[')) {
+    if (c == '\x1b' && text.substr(i + 1).starts_with('[')) [[unlikely]] {
       i = std::min(text.find_first_not_of("0123456789;?", i + 2), text.size());
       continue;
     }
-    if (static_cast<unsigned char>(c) >= 0x80) {
+    if (static_cast<unsigned char>(c) >= 0x80) [[unlikely]] {
       for (const auto& [fancy, plain] : kTypography) {
         if (!text.substr(i).starts_with(fancy)) continue;
         c = plain;
@@ -190,11 +197,11 @@ std::string flatten(std::string_view text) {
         break;
       }
     }
-    if (static_cast<unsigned char>(c) > ' ') {
-      *out++ = c;
-    } else if (out != flat.data() && out[-1] != ' ') {
-      *out++ = ' ';
-    }
+    // Without a branch, since no processor can foresee the spaces.
+    const bool is_space = static_cast<unsigned char>(c) <= ' ';
+    *out = static_cast<char>(std::max<unsigned char>(c, ' '));
+    out += 1 - (static_cast<int>(is_space) & static_cast<int>(after_space));
+    after_space = is_space;
   }
   flat.resize(out - flat.data());
   if (flat.ends_with(' ')) flat.pop_back();

@@ -92,7 +92,7 @@ constexpr Pattern kPatterns[] = {
      "an input is dynamic, and no profile gives its range"},
     {ProfileMissing, R"(Automatically overriding shape to|No shapes provided; Will use shape|This will cause the tensor to have a static shape)",
      "a dynamic input was given no shapes, so each of its dynamic sizes is fixed at 1", {}, Hint},
-    {ProfileConflict, R"(named dimensions that share the same name|Dimensions with name .* must be equal|dimensions with this name)",
+    {ProfileConflict, R"(named dimensions that share the same name|Dimensions with name|dimensions with this name)",
      "input sizes that share a name were given different values; an input that is left out counts as 1"},
     {ProfileConflict, R"(does not match network definition|static dimensions that don't match|Dimension mismatch for tensor|profile has min=|dimensions but profile|k(MIN|OPT|MAX) dimensions in profile|engineDims\.(d\[|nbDims)|not equal to max model size|Static dimension mismatch|number of dimensions.*profile|profile.*(has|have) \d+ dimensions|dimensions? .* in profile \d+ (is|are|must|has))",
      "the profile contradicts a size that is static in the model"},

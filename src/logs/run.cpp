@@ -18,7 +18,8 @@ bool is_news(std::string_view text) {
 }
 
 std::string_view without_prefix(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" :-"), text.size()));
+  while (!text.empty() && (text.front() == ' ' || text.front() == ':' || text.front() == '-'))
+    text.remove_prefix(1);
   if (text.starts_with("[TRT]")) return without_prefix(text.substr(5));
   return text;
 }
@@ -39,7 +40,8 @@ Run::Verdict Run::read(const Message& message) {
     last_parsed = start.substr(kParsing.size(), start.rfind(" [") - kParsing.size());
     return Verdict::None;
   }
-  if (message.level == Level::Chatter && !is_news(start)) return Verdict::None;
+  if ((message.level == Level::Chatter || message.level == Level::Warning) && !is_news(start))
+    return Verdict::None;
 
   static const RE2 kAnyNews(
       R"((?i)tensorrt|trtexec|engine|PASSED|FAILED|RUNNING|version|successfully|Total Act|nvinfer_builder)",

@@ -1,10 +1,11 @@
 #include "profile/command_line.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "support/error.h"
 #include "support/text.h"
 #include "target/profile_limits.h"
 
@@ -97,8 +98,11 @@ class FlagReader {
       if (std::string model = value_of(word); line_.model.empty()) line_.model = std::move(model);
     } else if (flag == "--profile") {
       const auto index = parse_integer(value_of(word));
-      if (!index || *index < 0 || *index > std::ssize(words_)) fail("{} is no profile's number", code(word));
-      current_ = *index;
+      const bool is_number = index && *index >= 0 && *index <= std::ssize(words_);
+      if (!is_number)
+        line_.faults.add(true, kSyntax, target::kShapeGrammar,
+                         fmt::format("{} is no profile's number", code(word)));
+      if (is_number) current_ = *index;
       line_.profiles.resize(std::max(line_.profiles.size(), current_ + 1));
     } else if (word.starts_with("--")) {
       if (line_.tool == Tool::Trtexec) line_.other_flags.push_back(word);

@@ -70,17 +70,21 @@ class Scan {
                  ? "is " + list_runs(legal_)
                  : "has one of a few values, such as " + list_runs(few);
     }
-    int64_t start = last / 2;
-    while (start > 1 && is_legal_[start - 1] == is_legal_[start - 1 + period]) --start;
+
     Numbers remainders;
     for (int64_t value = last - period + 1; value <= last; ++value) {
       if (is_legal_[value]) remainders.push_back(value % period);
     }
     std::ranges::sort(remainders);
+    // Below `start`, a size may still get by through broadcasting, which is nothing to rely on.
+    int64_t start = last / 2;
+    while (start > 1 && (is_legal_[start - 1] || !std::ranges::binary_search(remainders, (start - 1) % period)))
+      --start;
 
     std::vector<std::string> parts;
     if (period > 1) parts.push_back(describe_remainders(remainders, period));
-    if (start > 1) parts.push_back(fmt::format("at least {}", *std::ranges::lower_bound(legal_, start)));
+    while (start > 1 && !std::ranges::binary_search(remainders, start % period)) ++start;
+    if (start > 1) parts.push_back(fmt::format("at least {}", start));
     if (const auto highest = find_highest(last, period)) parts.push_back(fmt::format("at most {}", *highest));
     return parts.empty() ? "" : fmt::format("is {}", fmt::join(parts, ", and "));
   }
@@ -117,9 +121,14 @@ class Scan {
   static std::string describe_remainders(const Numbers& remainders, int64_t period) {
     if (remainders.front() != 0)
       return fmt::format("{} more than a multiple of {}", list_runs(remainders), period);
-    const Numbers others(remainders.begin() + 1, remainders.end());
-    return fmt::format("a multiple of {}{}", period,
-                       others.empty() ? "" : fmt::format(" (or {} more)", list_runs(others)));
+    Numbers above, below;
+    for (const int64_t remainder : remainders) {
+      if (2 * remainder > period) below.insert(below.begin(), period - remainder);
+      if (2 * remainder <= period && remainder != 0) above.push_back(remainder);
+    }
+    return fmt::format("a multiple of {}{}{}", period,
+                       below.empty() ? "" : fmt::format(", or {} below one", list_runs(below)),
+                       above.empty() ? "" : fmt::format(", or {} above one", list_runs(above)));
   }
 
   Requirements requirements_;

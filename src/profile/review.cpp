@@ -132,32 +132,32 @@ class Review {
   }
 
   /// The builder takes the sizes that all namesakes allow. If that is one size, they all become it; if it is
-  /// more, they must agree at opt.
-  bool builds_with(const std::vector<Namesake>& group) {
+  /// more, they must agree at opt. Returns the limit that they break, if any.
+  const target::Limit* unite(const std::vector<Namesake>& group) {
     sym::Interval common;
     for (const Namesake& each : group) common = intersect(common, {each.sizes[kMin], each.sizes[kMax]});
-    if (common.lo > common.hi || !target_.has(target::kNamesAgreeAtOpt)) return common.lo <= common.hi;
-    if (common.lo < common.hi)
-      return std::ranges::all_of(
-          group, [&](const Namesake& each) { return each.sizes[kOpt] == group.front().sizes[kOpt]; });
+    if (target_.has(target::kNamesAreAsserted))
+      return common.lo > common.hi ? &target::kNamesAreAsserted : nullptr;
+    if (common.lo > common.hi) return &target::kNamedRangesOverlap;
+    const auto agrees = [&](const Namesake& each) { return each.sizes[kOpt] == group.front().sizes[kOpt]; };
+    if (common.lo < common.hi) return std::ranges::all_of(group, agrees) ? nullptr : &target::kNamesAgreeAtOpt;
     for (const Namesake& each : group) {
       for (Numbers& numbers : ranges_[each.range].points) numbers[each.axis] = common.lo;
     }
-    return true;
+    return nullptr;
   }
 
   void check_name(const std::vector<Namesake>& group) {
-    const bool is_asserted = target_.has(target::kNamesAreAsserted);
+    const bool names_bind = target_.has(target::kNamesAreAsserted) || target_.has(target::kNamesAgreeAtOpt);
     const auto given = std::ranges::find(group, false, &Namesake::is_omitted);
-    if (given == group.end() || (!is_asserted && !target_.has(target::kNamesAgreeAtOpt))) return;
+    if (given == group.end() || !names_bind) return;
     const auto other =
         std::ranges::find_if(group, [&](const Namesake& each) { return each.sizes != given->sizes; });
     if (other == group.end()) return;
 
-    const bool stops = !builds_with(group);
-    const target::Limit& limit = !stops        ? target::kGraphMayFailLater
-                                 : is_asserted ? target::kNamesAreAsserted
-                                               : target::kNamesAgreeAtOpt;
+    const target::Limit* broken = unite(group);
+    const bool stops = broken != nullptr;
+    const target::Limit& limit = stops ? *broken : target::kGraphMayFailLater;
     const std::string name = code(given->input->slots[given->axis].name);
     if (!other->is_omitted) {
       faults_.add(stops, kNamedDimension, limit,
