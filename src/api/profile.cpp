@@ -53,9 +53,9 @@ bool take_inference_shapes(const Given& inference, Given& given) {
   return is_within;
 }
 
-/// What the rules find because a size varies, such as an If that the profile leaves undecided.
-std::vector<diag::Finding> faults_of_the_range(ir::Model& model, const target::Target& target,
-                                               analysis::Premises premises) {
+/// What the rules find only because of these shapes, such as an If that they leave undecided.
+std::vector<diag::Finding> blockers_due_to(analysis::Premises premises, ir::Model& model,
+                                           const target::Target& target) {
   const auto blockers = [&] {
     analysis::Facts facts(model, premises);
     std::vector<diag::Finding> findings = repair::diagnose(model, facts, {target, premises});
@@ -68,11 +68,12 @@ std::vector<diag::Finding> faults_of_the_range(ir::Model& model, const target::T
   for (auto& [name, entry] : premises.profile.inputs)
     entry.points.fill(profile::Numbers(entry.points[analysis::kOpt]));
   const std::vector<diag::Finding> at_opt = blockers();
+  premises.profile = {};
+  const std::vector<diag::Finding> at_any = blockers();
   std::erase_if(findings, [&](const diag::Finding& finding) {
-    return std::ranges::count(at_opt, finding.title, &diag::Finding::title) != 0;
+    return std::ranges::count(at_opt, finding.title, &diag::Finding::title) != 0 &&
+           std::ranges::count(at_any, finding.title, &diag::Finding::title) != 0;
   });
-  for (diag::Finding& finding : findings)
-    finding.notes.emplace_back("it would build if min and max were as opt is");
   return findings;
 }
 
@@ -119,8 +120,8 @@ ProfileResult check_profile(const ProfileRequest& request) {
       }
     }
     if (has_shapes && result.findings.empty())
-      result.findings =
-          faults_of_the_range(*model, target, {profile::usable_part(given, *model), facts.premises().plugins});
+      result.unsolved = result.findings =
+          blockers_due_to({profile::usable_part(given, *model), facts.premises().plugins}, *model, target);
     if (runs_as_asked && !line.inference_shapes.empty() &&
         std::ranges::count(result.findings, profile::kSyntax, &diag::Finding::rule) ==
             std::ssize(result.findings))

@@ -43,7 +43,7 @@ std::string to_text(const ProfileResult& result, diag::Style style) {
   for (const diag::Finding& fault : result.unsolved) {
     const bool is_the_models = fault.rule == profile::kNamedDimension;
     text +=
-        printable(fmt::format("Even below, {}{}.\n", fault.title,
+        printable(fmt::format("Even with the profile below, {}{}.\n", fault.title,
                               is_the_models ? "; that name is the model's fault, see `trtmend check`" : ""));
   }
   if (result.gap)

@@ -1,6 +1,7 @@
 #include "profile/complete.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "profile/graph_faults.h"
 #include "profile/legal_sizes.h"
@@ -134,9 +135,27 @@ class Completion {
     for (auto each = strict_.begin(); each != strict_.end() && !found; ++each)
       found = each->nearest(wanted, pinned);
     if (!found) found = lenient_.nearest(wanted, pinned);
-    if (!found) found = LegalSizes(facts_, std::vector(wanted_.size(), true)).nearest(wanted, open);
-    if (!found) found = lenient_.nearest(wanted, open);
+    if (!found) found = move_any(wanted, open);
     values_[point] = found.value_or(wanted);
+  }
+
+  /// Where no one size can mend a requirement, as when a sum is too large, all of its sizes give way together.
+  std::optional<sym::Assignment> move_any(sym::Assignment wanted, std::span<const sym::Interval> ranges) const {
+    constexpr int kMostRetreats = 16;
+    const LegalSizes strict(facts_, std::vector(wanted.size(), true));
+    for (int retreats = 0; retreats < kMostRetreats; ++retreats) {
+      for (const LegalSizes* legal : {&strict, &lenient_}) {
+        if (auto found = legal->nearest(wanted, ranges)) return found;
+      }
+      const sym::Assignment before = wanted;
+      for (const analysis::Requirement& each : lenient_.all()) {
+        if (!is_broken(each, before)) continue;
+        for (const int symbol : symbols_of(each))
+          wanted[symbol] = std::midpoint(ranges[symbol].lo, *before[symbol]);
+      }
+      if (wanted == before) break;
+    }
+    return std::nullopt;
   }
 
   /// Halves the first size of the tensor that is too large, at the highest point that can give way.

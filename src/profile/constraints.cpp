@@ -19,7 +19,7 @@ constexpr size_t kLongestFormula = 60;
 /// It relates different sizes, as a mask's length to a cache's, and says nothing of one alone.
 bool is_relation(const Requirement& requirement) {
   return symbols_of(requirement).size() > 1 &&
-         (requirement.kind == Kind::AtLeast ||
+         (requirement.kind == Kind::AtLeast || requirement.kind == Kind::Broadcast ||
           sym::symbols_of(requirement.a) != sym::symbols_of(requirement.b)) &&
          !(requirement.kind == Kind::Divisible && !requirement.b.is_constant());
 }
@@ -126,9 +126,11 @@ class Scan {
       if (2 * remainder > period) below.insert(below.begin(), period - remainder);
       if (2 * remainder <= period && remainder != 0) above.push_back(remainder);
     }
-    return fmt::format("a multiple of {}{}{}", period,
-                       below.empty() ? "" : fmt::format(", or {} below one", list_runs(below)),
-                       above.empty() ? "" : fmt::format(", or {} above one", list_runs(above)));
+    std::vector<std::string> others;
+    if (!below.empty()) others.push_back(list_runs(below) + " less");
+    if (!above.empty()) others.push_back(list_runs(above) + " more");
+    return fmt::format("a multiple of {}{}", period,
+                       others.empty() ? "" : fmt::format(" (or {})", fmt::join(others, ", or ")));
   }
 
   Requirements requirements_;
@@ -146,6 +148,16 @@ std::vector<std::string> names_in(const Requirement& requirement, const analysis
 }
 
 std::string describe_relation(const Requirement& requirement, const analysis::Facts& facts) {
+  // A table that is sliced to a length, and must then match that length.
+  for (const auto& [cut, length] : {std::pair(requirement.a, requirement.b), {requirement.b, requirement.a}}) {
+    const sym::Atom* least = cut.atom();
+    if (requirement.kind == Kind::AtLeast || least == nullptr || least->kind != sym::Atom::Kind::Min) continue;
+    if (least->a == length || least->b == length)
+      return describe_relation({Kind::AtLeast, least->a == length ? least->b : least->a, length}, facts);
+  }
+  if (requirement.kind == Kind::AtLeast && requirement.a.is_constant() &&
+      to_string(requirement.b).size() <= kLongestFormula)
+    return fmt::format("{} is at most {}", code(to_string(requirement.b)), requirement.a.offset());
   const std::string a = to_string(requirement.a);
   const std::string b = to_string(requirement.b);
   if (std::max(a.size(), b.size()) > kLongestFormula) {

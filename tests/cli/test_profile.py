@@ -151,6 +151,18 @@ def test_a_mask_is_as_long_as_past_plus_current(profile):
     assert [mask[point][1] for point in ("min", "opt", "max")] == [2, 108, 9016]
 
 
+def test_sizes_whose_sum_is_too_large_give_way_together(profile):
+    text = """g (float[now] x, float[past] cache, float[64] table) => (float[?] z) <int64[1] zero = {0}> {
+        all = Concat<axis = 0>(cache, x)
+        length = Shape(all)
+        positions = Slice(table, zero, length)
+        z = Add(all, positions)
+    }"""
+    result = profile(text, *flags("x:1,cache:1", "x:8,cache:8", "x:64,cache:64"))
+    assert [each["text"] for each in result["constraints"]] == ["`now + past` is at most 64"]
+    assert result["unsolved"] == [] and sum(each["max"][0] for each in result["profiles"][0].values()) == 64
+
+
 def test_a_shape_tensor_needs_values(profile):
     assert faults(profile(SIZED, "--optShapes=size:2")) == [("error", "profile-shape-input")]
     assert faults(profile(SIZED, "trtexec")) == [("risk", "profile-shape-input")]
