@@ -15,6 +15,8 @@ using forms::is_dequantize;
 using forms::is_quantize;
 using target::Limit;
 
+constexpr int kFirstOpsetWithAxis = 13;
+
 /// What can be tried before float arithmetic.
 enum class Cure { None, Recentre, StoreCodes, StoreZeroPoint, StateAxis, Float32 };
 
@@ -50,6 +52,9 @@ class Inspection {
     const std::optional<int64_t> scales = scale_.static_size();
     const int64_t block_size = node_.integer("block_size", 0);
     const int64_t axis = node_.integer("axis", 1);
+    if (data_.rank() == 0 && axis == 1 && report_.model.opset >= kFirstOpsetWithAxis &&
+        target_.has(target::kScalarHasNoAxisOne))
+      return Fault{&target::kScalarHasNoAxisOne, "works on a scalar"};
     if (scales == 1 || axis >= data_.rank() || axis < -data_.rank()) return {};
     const Expr length = (*data_.shape)[axis < 0 ? axis + data_.rank() : axis];
     if (block_size > 0) {

@@ -38,14 +38,25 @@ bool may_take_uint8(const ir::Node& node, const Report& report) {
   return moves_uint8_weights(node, report);
 }
 
+bool is_int8_clip_activation(const ir::Node& node, const Report& report) {
+  const auto is_weights = [&](size_t index) {
+    return node.input(index) != nullptr && report.in(node, index).level == Level::Weights;
+  };
+  return node.op == Op::Clip && report.in(node, 0).type == Type::Int8 &&
+         report.target.is_in(target::kClipsInt8) && !is_weights(0) && is_weights(1) &&
+         (node.input(2) == nullptr || is_weights(2));
+}
+
 const Limit* refusal_of_input(const ir::Node& node, size_t index, const Report& report) {
   const Type type = report.in(node, index).type;
+  if (is_int8_clip_activation(node, report)) return nullptr;
   if (const Limit* limit = target::bars_intermediate(report.target, type))
     return type == Type::UInt8 && report.target.has(target::kUInt8Operand) ? &target::kUInt8Operand : limit;
   if (report.in(node, index).level == Level::Weights) {
     if (const Limit* limit = target::bars_constant(report.target, type)) return limit;
   }
-  return forms::is_data_input(node.op, index) ? target::bars_operand(report.target, node.op, type) : nullptr;
+  const bool is_data = forms::is_data_input(node.op, index) && !ir::is_random(node.op);
+  return is_data ? target::bars_operand(report.target, node.op, type) : nullptr;
 }
 
 void offer_float_for_integers(Problem& problem, Type type) {
@@ -89,7 +100,10 @@ void check_conversion(ir::Node& node, Report& report) {
   const Type from = report.in(node, 0).type;
   const Type to = report.out(node).type;
   if (forms::is_zero_point(*node.output())) return;
-  if (const Limit* limit = target::bars_constant(report.target, from);
+  const bool is_empty_uint8 = from == Type::UInt8 && report.in(node, 0).static_size() == 0 &&
+                              report.target.has(target::kNoEmptyUInt8Weights);
+  if (const Limit* limit =
+          is_empty_uint8 ? &target::kNoEmptyUInt8Weights : target::bars_constant(report.target, from);
       limit != nullptr && report.in(node, 0).level == Level::Weights) {
     report
         .error(&node, *limit, fmt::format("{} cannot cast a constant of {}", report.target.title(), name(from)))
@@ -111,7 +125,18 @@ bool moves_quantized_values(const ir::Node& node, const Report& report) {
   return maker != nullptr && forms::is_quantize(*maker) && ir::bits(report.in(node, 0).type) <= 8;
 }
 
+void check_sparse_inputs(ir::Node& node, Report& report) {
+  for (const ir::Value* input : node.inputs) {
+    if (input == nullptr || !input->is_sparse) continue;
+    report.error(&node, target::kNoSparseInitializers, "TensorRT does not read sparse initializers")
+        .cause(fmt::format("{} is one", code(input->name)))
+        .no_fix("trtmend does not read them either")
+        .help("store it as a dense initializer");
+  }
+}
+
 void check_node(ir::Node& node, Report& report) {
+  check_sparse_inputs(node, report);
   const bool has_own_rule = node.op == Op::QuantizeLinear || node.op == Op::DequantizeLinear;
   if (has_own_rule || node.op == Op::Constant || node.output() == nullptr ||
       !target::supports(report.target, node.op))
@@ -134,6 +159,9 @@ void check_node(ir::Node& node, Report& report) {
   const Type result = report.out(node).type;
   if (node.op == Op::ConstantOfShape &&
       complain(report.out(node), target::bars_constant(report.target, result)))
+    return;
+  if (ir::is_random(node.op) &&
+      complain(report.out(node), target::bars_operand(report.target, node.op, result)))
     return;
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     if (complain(report.out(node, i), target::bars_intermediate(report.target, report.out(node, i).type)))

@@ -34,11 +34,14 @@ inline constexpr Limit kScaleIsPositive{"all", kQuantizeImporter, "Scale coeffic
 // Axes and blocks.
 inline constexpr Limit kAxisIsStatic{"all", kQuantizeImporter, "The number of scales is not equal"};
 inline constexpr Limit kAbsentAxisIsZero{"8.0-10.1", kQuantizeImporter, "The number of scales is not equal"};
+inline constexpr Limit kScalarHasNoAxisOne{"rtx-1.4-rtx-1.6", observed("TensorRT-RTX 1.4 to 1.6"),
+                                           "Axis must be in the range"};
 inline constexpr Limit kNoBlocks{"8.0-9.3", kQuantizeImporter, "The number of scales is not equal"};
 inline constexpr Limit kBlocksComeFromShapes{"10.0+", kQuantizeImporter,
                                              "Inferred block size is not an integer"};
 
-inline constexpr Limit kNoInt8Convolution{"rtx-1.4", observed("TensorRT-RTX 1.4"), "dtype == myelinTypeFloat"};
+inline constexpr Limit kNoInt8Convolution{"rtx-1.4-rtx-1.6", observed("TensorRT-RTX 1.4 to 1.6"),
+                                          "dtype == myelinTypeFloat"};
 inline constexpr Limit kQuantizationNeedsGpu{"rtx-1.4", observed("TensorRT-RTX 1.4"), "generateForCurrent"};
 
 }  // namespace trtmend::target

@@ -96,6 +96,22 @@ class Search {
         if (node.input(1) != nullptr) x = combine(Op::Max, x, low);
         return node.input(2) != nullptr ? combine(Op::Min, x, high) : x;
       }
+      case Op::ConstantOfShape: {
+        const auto* fill = node.get<const ir::Tensor*>("value");
+        return fill != nullptr ? of_constant(**fill) : ValueRange{0, 0, true};
+      }
+      case Op::ArgMax:
+      case Op::ArgMin: {
+        const analysis::Fact& x = facts_[*node.input(0)];
+        const int64_t axis = node.integer("axis", 0);
+        if (axis < -x.rank() || axis >= x.rank()) return {};
+        const sym::Expr size = (*x.shape)[(axis + x.rank()) % x.rank()];
+        return size.is_constant() ? ValueRange{0, static_cast<double>(size.offset() - 1), true} : ValueRange{};
+      }
+      case Op::Sigmoid:
+      case Op::Softmax: return {0, 1};
+      case Op::Tanh: return {-1, 1};
+      case Op::Abs: return {0, in(0).magnitude()};
       case Op::Relu: return combine(Op::Max, in(0), {0, 0, true});
       case Op::Round:
       case Op::Floor:
