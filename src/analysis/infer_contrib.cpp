@@ -30,9 +30,10 @@ void infer_fused_matmul(Inference& c) {
 
 void infer_packed_attention(Inference& c) {
   const std::vector<int64_t> sizes = c.node.integers("qkv_hidden_sizes");
-  with_last_dim(c, sizes.size() == 3 ? sizes[2] : sym::floor_div(c.dim(1, 1), 3));
-  if (c.node.op == Op::MsQAttention) c.out().type = c.in(2).type;
-  c.out(1).type = c.out().type;
+  c.out().type = c.out(1).type = c.in(c.node.op == Op::MsQAttention ? 2 : 0).type;
+  Shape shape = c.shape(0);
+  if (!shape.empty()) shape.back() = sizes.size() == 3 ? sizes[2] : sym::floor_div(c.dim(1, 1), 3);
+  c.out().shape = std::move(shape);
 }
 
 void infer_separate_attention(Inference& c) {

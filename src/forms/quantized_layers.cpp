@@ -123,6 +123,22 @@ void attention(Builder& b) {
               attributes_but(b.anchor(), "")));
 }
 
+/// Its three tables and the norm's two parameters are codes. Their scales come last, and then their zero
+/// points.
+void embedding(Builder& b) {
+  enum : size_t { kFirstTable = 2, kMask = 7, kFirstScale, kFirstZeroPoint = 13 };
+  if (b.anchor().domain != "com.microsoft" || b.anchor().op_type != "QEmbedLayerNormalization")
+    decline("trtmend knows no other form of it");
+  Vals inputs = b.inputs();
+  inputs.resize(kMask + 1);
+  for (size_t i = 0; kFirstTable + i < kMask; ++i) {
+    if (inputs[kFirstTable + i])
+      inputs[kFirstTable + i] = real_of(b, kFirstTable + i, kFirstScale + i, kFirstZeroPoint + i);
+  }
+  b.replace(b.multi(Op::MsEmbedLayerNormalization, b.anchor().outputs.size(), inputs,
+                    attributes_but(b.anchor(), "")));
+}
+
 /// Its weights are transposed, with a scale for each direction or for each of its gates' columns.
 void lstm(Builder& b) {
   enum : size_t { kWeights = 1, kRecurrence, kWeightScale = 8, kRecurrenceScale = 10 };
@@ -159,6 +175,7 @@ extern const Family quantized_layers{
     {Op::MsMatMulIntegerToFloat, kBetweenPairs, matmul_to_float},
     {Op::MsDynamicQuantizeMatMul, kBetweenPairs, dynamic_matmul},
     {Op::MsQAttention, kBetweenPairs, attention},
+    {Op::Other, "dequantizes its tables", embedding},
     {Op::MsDynamicQuantizeLSTM, "writes it as LSTM", lstm},
 };
 

@@ -73,7 +73,9 @@ class Inspection {
 
   std::optional<Fault> of_scale() const {
     const ir::Tensor* stored = node_.input(1) != nullptr ? node_.input(1)->constant() : nullptr;
-    if (stored != nullptr && ir::bits(stored->type) >= 16 &&
+    const bool may_be_negative = code_type_ == Type::Int4 && node_.integer("block_size", 0) > 0 &&
+                                 target_.is_in(target::kInt4BlocksTakeAnyScale);
+    if (stored != nullptr && ir::bits(stored->type) >= 16 && !may_be_negative &&
         !std::ranges::all_of(stored->doubles(), [](double each) { return each > 0; }))
       return Fault{&target::kScaleIsPositive, "has a scale that is not positive", Cure::Recentre};
     if (scale_.type == Type::Half && target_.has(target::kScaleIsFloat32))
@@ -198,11 +200,14 @@ void offer(Problem& problem, Cure cure, const Report& report) {
 }
 
 void check_convolution(ir::Node& node, Report& report) {
-  const auto is_int8 = [&](const ir::Value* value) {
-    return value != nullptr && value->producer != nullptr && is_dequantize(*value->producer) &&
-           report.in(*value->producer, 0).type == Type::Int8;
+  // With scales along any axis but that of the output channels, the builder runs it in float.
+  const auto is_int8 = [&](const ir::Value* value, std::optional<int64_t> axis) {
+    const ir::Node* maker = value != nullptr ? value->producer : nullptr;
+    return maker != nullptr && is_dequantize(*maker) && report.in(*maker, 0).type == Type::Int8 &&
+           (report.in(*maker, 1).static_size() == 1 || maker->integer("axis", 1) == axis);
   };
-  if (!report.target.has(target::kNoInt8Convolution) || !is_int8(node.input(0)) || !is_int8(node.input(1)))
+  if (!report.target.has(target::kNoInt8Convolution) || !is_int8(node.input(0), {}) ||
+      !is_int8(node.input(1), node.op == Op::Conv ? 0 : 1))
     return;
   report
       .error(&node, target::kNoInt8Convolution,

@@ -30,6 +30,8 @@ inline constexpr Limit kZeroPointIsConstant{"all", docs("IQuantizeLayer"), ""};
 /// Or an Identity or a Cast of one.
 inline constexpr Limit kZeroPointIsInitializer{"11.0+ rtx", kSeenOnRtx, "which is not an initializer"};
 inline constexpr Limit kScaleIsPositive{"all", kQuantizeImporter, "Scale coefficients must all be positive"};
+/// As observed on 1.7.
+inline constexpr Releases kInt4BlocksTakeAnyScale = "rtx";
 
 // Axes and blocks.
 inline constexpr Limit kAxisIsStatic{"all", kQuantizeImporter, "The number of scales is not equal"};
