@@ -13,6 +13,7 @@ namespace {
 
 /// Shapes have this many elements; longer integer tensors are data.
 constexpr int64_t kMostOpaqueElements = 8;
+constexpr int kMostRank = 64;
 
 Level level_of(unsigned tags) {
   if ((tags & (tag::kData | tag::kInputValue | tag::kIteration)) != 0) return Level::Data;
@@ -154,6 +155,7 @@ void Facts::infer(const ir::Node& node) {
   for (ir::Value* output : node.outputs) {
     if (output == nullptr) continue;
     Fact& fact = slot(*output);
+    if (fact.rank() > kMostRank) fact.shape.reset();
     if (fact.contents) {
       const auto size = fact.static_size();
       if (size != std::ssize(*fact.contents) || !tracks_contents(fact.type, *size)) fact.contents.reset();

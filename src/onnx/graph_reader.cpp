@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "onnx/fields.h"
+#include "onnx/local_functions.h"
 #include "onnx/read.h"
 #include "onnx/spelling.h"
 #include "onnx/tensor_reader.h"
@@ -18,8 +19,6 @@ namespace {
 
 using wire::Field;
 using wire::Fields;
-
-std::string_view plain_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
 
 std::pair<std::string_view, int> read_opset(std::string_view message) {
   std::pair<std::string_view, int> opset;
@@ -60,11 +59,7 @@ class Reader {
       if (f.number == field::model::ProducerVersion) model_.producer_version = f.bytes;
       if (f.number == field::model::Graph && f.kind == wire::Kind::Bytes) graph = f.bytes;
       if (f.number == field::model::Opset) model_.other_opsets.insert(read_opset(f.bytes));
-      if (f.number == field::model::Function) {
-        namespace fn = field::function;
-        functions_[{wire::find(f.bytes, fn::Domain), wire::find(f.bytes, fn::Name),
-                    wire::find(f.bytes, fn::Overload)}] = f.bytes;
-      }
+      if (f.number == field::model::Function) functions_.add(f.bytes);
     }
     if (!graph) fail("it holds no graph, so it is cut off or is not an ONNX model");
     if (model_.other_opsets.empty() && model_.ir_version >= 3) {
@@ -175,7 +170,7 @@ class Reader {
         if (f.number == field::node::Input) node->inputs.push_back(find(f.bytes, scope));
         if (f.number == field::node::Attribute) read_attribute(f.bytes, *node, scope);
       }
-      if (const auto function = function_for(*node)) {
+      if (const auto function = functions_.called_by(node->source)) {
         inline_call(*function, *node, scope, into);
       } else {
         make_canonical(model_, *node, scope.opset);
@@ -216,15 +211,10 @@ class Reader {
     if (node.outputs.empty() && node.op != ir::Op::Other) fail("a {} node has no output", node.op_type);
   }
 
-  std::optional<std::string_view> function_for(const ir::Node& node) const {
-    if (functions_.empty()) return std::nullopt;
-    const auto found =
-        functions_.find({node.domain, node.op_type, wire::find(node.source, field::node::Overload)});
-    return found != functions_.end() ? std::optional(found->second) : std::nullopt;
-  }
-
   void inline_call(std::string_view function, ir::Node& site, const Scope& scope,
                    std::vector<ir::Node*>& into) {
+    if (functions_.inlined_size(function) > kMaxNodes)
+      fail("its functions come to more than {} nodes", kMaxNodes);
     const size_t first = into.size();
     const std::vector<ir::Value*> results = instantiate(function, site, scope.depth, into);
     for (size_t i = 0; i < results.size(); ++i) {
@@ -358,7 +348,7 @@ class Reader {
   ir::Model& model_;
   TensorReader tensors_;
   std::pmr::monotonic_buffer_resource memory_;
-  std::map<std::array<std::string_view, 3>, std::string_view> functions_;  // By domain, name and overload.
+  LocalFunctions functions_;
   std::unordered_map<const ir::Value*, ir::Value*> renamed_;
 };
 

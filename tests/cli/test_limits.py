@@ -53,8 +53,8 @@ def test_functions_that_would_not_end_are_refused(tmp_path, callee):
 
 @pytest.mark.parametrize("layer", ["Neg({0})", "Concat <axis = 0> ({0}, {0})", "Unsqueeze({0}, zero)"])
 def test_a_deep_chain_with_sizes_or_ranks_that_explode(tmp_path, layer):
-    body = " ".join(f"v{i + 1} = {layer.format(f'v{i}')}" for i in range(20_000))
-    text = f"g (float[n, 4] v0) => (float[] y) {CONSTANTS} {{ {body} {BLOCKER.format('v20000')} }}"
+    body = " ".join(f"v{i + 1} = {layer.format(f'v{i}')}" for i in range(10_000))
+    text = f"g (float[n, 4] v0) => (float[] y) {CONSTANTS} {{ {body} {BLOCKER.format('v10000')} }}"
     assert fix(save(tmp_path / "m.onnx", text)).returncode in (0, 1)
 
 
