@@ -19,6 +19,8 @@ import rtx
 from corpus_models import session
 from generator import generate
 from harness import nodes, report
+from onnx.reference import ReferenceEvaluator
+from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 import onnx
 
@@ -35,9 +37,16 @@ def saved(model, folder):
     return folder / "model.onnx"
 
 
+def runner(path):
+    try:
+        return session(path)
+    except NoKernel:
+        return ReferenceEvaluator(str(path))
+
+
 def difference(model, mended):
     """Compares the results without trtmend's own proof. Returns the first that differs."""
-    original, candidate = session(model.proto.SerializeToString()), session(mended)
+    original, candidate = session(model.proto.SerializeToString()), runner(mended)
     tolerance = 3e-2 if uses_float16(model.proto.graph) else 2e-4
     for feed in model.feeds():
         for output, old, new in zip(model.proto.graph.output, original.run(None, feed), candidate.run(None, feed)):

@@ -1,4 +1,4 @@
-#include "rules/core/rule.h"
+#include "rules/core/control_flow.h"
 #include "target/compiler_faults.h"
 
 namespace trtmend::rules {
@@ -81,10 +81,10 @@ void check_resize(ir::Node& node, const ir::Node& control, Report& report) {
   int resized_axes = 0;
   bool is_dynamic = false;
   for (int axis = 0; axis < input.rank(); ++axis) {
-    const std::array<Expr, 2> sizes{(*input.shape)[axis], (*output.shape)[axis]};
-    if (sizes[0] == sizes[1]) continue;
+    const Expr before = (*input.shape)[axis], after = (*output.shape)[axis];
+    if (before == after) continue;
     ++resized_axes;
-    is_dynamic |= !analysis::constants(sizes);
+    is_dynamic |= varies(before, report) != Varies::No || varies(after, report) != Varies::No;
   }
   if (!is_dynamic || (resized_axes < 3 && node.text("mode", "nearest") != "cubic")) return;
   report_fault(node, target::kResizeAfterControlFlow,
@@ -100,7 +100,10 @@ void check_running_sum(ir::Node& node, Report& report) {
     return;
   const ir::Node& user = *report.shape_tensors().path_from(*node.output()).back().node;
   const ir::Node* owner = user.graph->owner;
-  if (owner == nullptr || (owner->op == Op::If && report.in(*owner, 0).level <= Level::Constant)) return;
+  // These two build, and so does a node in a loop whose data comes from outside it.
+  if (owner == nullptr || user.op == Op::ConstantOfShape || user.op == Op::Range) return;
+  if (owner->op == Op::If ? report.in(*owner, 0).level <= Level::Constant : user.input(0)->graph != user.graph)
+    return;
   report_fault(node, target::kRunningSumSetsShapeInBody, "a `CumSum` that sets a shape in a body", report)
       .cause(fmt::format("it sets the shape of {}, and the builder crashes", mention(user)))
       .path({&node, &user})
