@@ -35,7 +35,7 @@ bool never_holds(const Requirement& requirement, const Report& report) {
 void report_node(ir::Node& node, std::string cause, bool never_runs, Report& report) {
   ir::Node& owner = *enclosing(node, Op::If, report);
   Problem& problem = report.error(&node, target::kBothBranchesAreChecked,
-                                  fmt::format("a `{}` in a branch does not fit its input", node.op_type));
+                                  fmt::format("`{}` in a branch does not fit its input", node.op_type));
   problem.cause(std::move(cause))
       .path({&owner, &node})
       .note("TensorRT checks the shapes in both branches, whichever is taken")

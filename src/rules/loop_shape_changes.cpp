@@ -91,7 +91,7 @@ void gather_window(Builder& b, const ir::Node& loop) {
 
 void report_shape_input(ir::Node& node, int index, ir::Node& loop, Report& report) {
   Problem& problem = report.error(&node, target::kIterationsSetNoShape,
-                                  fmt::format("a `{}` takes a size from its loop's iteration", node.op_type));
+                                  fmt::format("`{}` takes a size from its loop's iteration", node.op_type));
   problem.cause(fmt::format("{} changes as {} runs", code(node.input(index)->name), mention(loop)))
       .path({&loop, &node})
       .help("index with `x[i]` rather than `x[i:i+1]`, and mask instead of cutting");

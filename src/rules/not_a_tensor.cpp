@@ -46,7 +46,7 @@ void spread_output(Builder& b, ir::Value& output) {
 void check_interface(Report& report) {
   const auto complain = [&](const ir::Value& value, std::string_view role, Container container) -> Problem& {
     return report
-        .error(nullptr, target::kTensorsOnly,
+        .error(value.producer, target::kTensorsOnly,
                fmt::format("the {} {} is {}", role, code(value.name), kind_of(container)))
         .help("export the model with plain tensors as inputs and outputs");
   };
@@ -64,6 +64,7 @@ void check_interface(Report& report) {
     if (port.declared->container == Container::Sequence)
       problem.mend("makes each element an output",
                    [value = port.value](Builder& b) { spread_output(b, *value); });
+    if (problem.node != nullptr && problem.node->bodies().empty()) problem.mend_by_forms();
   }
 }
 

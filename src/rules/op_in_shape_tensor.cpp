@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/points.h"
 #include "rules/core/control_flow.h"
 #include "target/shape_limits.h"
 
@@ -40,19 +41,88 @@ Bar bar_on(const ir::Node& node, const Report& report) {
   return {};
 }
 
+bool goes_through_floats(Expr e) {
+  return std::ranges::any_of(e.terms(), [](const sym::Term& term) {
+    return std::ranges::any_of(term.factors, [](const sym::Atom* atom) {
+      return atom->kind == sym::Atom::Kind::Truncate || goes_through_floats(atom->a) ||
+             goes_through_floats(atom->b);
+    });
+  });
+}
+
+void resynthesize(Builder& b, ir::Value& shape_input) {
+  const Fact& fact = b(&shape_input).fact();
+  // Every symbol must be one that can be read before the culprit.
+  if ((fact.content_tags() & ~(analysis::tag::kInputDim | analysis::tag::kInputValue)) != 0)
+    decline("it is not known from shapes and constants");
+  b.replace(&shape_input, b.emit(fact));
+}
+
+/// Integer arithmetic would round differently, so a size that floats give is stored, if the profile fixes it.
+void store_rounded_sizes(Builder& b, ir::Value& shape_input) {
+  Fact fact = b(&shape_input).fact();
+  const sym::Assignment sizes = sizes_at(b.facts(), analysis::kMin);
+  const auto is_fixed = [&](int symbol) {
+    return symbol < std::ssize(sizes) && sizes[symbol] &&
+           sizes[symbol] == b.facts().in_profile(symbol, analysis::kMax);
+  };
+  for (analysis::Element& element : *fact.contents) {
+    const Expr size = std::get<Expr>(element);
+    if (!goes_through_floats(size)) continue;
+    const auto value =
+        std::ranges::all_of(sym::symbols_of(size), is_fixed) ? sym::evaluate(size, sizes) : std::nullopt;
+    if (!value) decline("the size hangs on how floats round; it can be stored only for shapes that fix it");
+    element = Expr(*value);
+  }
+  b.needs(ir::Liberty::Profile);
+  b.replace(&shape_input, b.emit(fact));
+}
+
+/// The anchor casts sizes to 16-bit floats. What is computed from them and constants is computed in float
+/// instead.
+void compute_in_float(Builder& b) {
+  b.needs(ir::Liberty::Precision);
+  b.note("sizes are no longer rounded to 16 bits on the way");
+  const Type narrow = b(b.anchor().output()).type();
+  std::map<const ir::Value*, Val> widened{{b.anchor().output(), b.cast(b.input(0), Type::Float)}};
+  const auto is_widened = [&](const ir::Value* value) { return widened.contains(value); };
+  bool has_end = false;
+  for (const ir::Node* node : b.anchor().graph->nodes) {
+    if (std::ranges::none_of(node->inputs, is_widened) || node->outputs.size() != 1 ||
+        !node->bodies().empty() || b(node->output()).fact().level > Level::Shapes)
+      continue;
+    Vals inputs;
+    for (ir::Value* input : node->inputs) {
+      const bool is_narrow = input != nullptr && b(input).type() == narrow;
+      inputs.push_back(is_widened(input) ? widened[input]
+                       : is_narrow       ? b.cast(b(input), Type::Float)
+                                         : b(input));
+    }
+    const bool stays_narrow = b(node->output()).type() == narrow;
+    const Val result = node->op == Op::Cast && stays_narrow
+                           ? inputs[0]
+                           : b.op(node->op, inputs, {node->attributes.begin(), node->attributes.end()});
+    stays_narrow ? void(widened[node->output()] = result) : b.replace(node->output(), result);
+    has_end |= !stays_narrow;
+  }
+  if (!has_end) decline("the sizes go on into a body");
+}
+
 /// Rebuilding the shape input itself removes the whole program that computed it. Failing that, any step will
 /// do.
-void offer_resynthesis(Problem& problem, ir::Use last) {
-  ir::Value* shape_input = last.node->input(last.index);
-  problem.mend_at(*shape_input->producer,
+void offer_mends(Problem& problem, ir::Use last, const Report& report) {
+  ir::Value& shape_input = *last.node->input(last.index);
+  const auto sizes = report.facts[shape_input].exprs();
+  if (sizes && report.target.has(target::kShapeTensorIsInteger) &&
+      std::ranges::any_of(*sizes, goes_through_floats)) {
+    problem.mend_at(*shape_input.producer,
+                    fmt::format("stores the sizes that the {} has for the given shapes", last.node->op_type),
+                    [&shape_input](Builder& b) { store_rounded_sizes(b, shape_input); });
+    return;
+  }
+  problem.mend_at(*shape_input.producer,
                   fmt::format("computes that {}'s input from shapes and constants", last.node->op_type),
-                  [shape_input](Builder& b) {
-                    const Fact& fact = b(shape_input).fact();
-                    // Every symbol must be one that can be read before the culprit.
-                    if ((fact.content_tags() & ~(analysis::tag::kInputDim | analysis::tag::kInputValue)) != 0)
-                      decline("it is not known from shapes and constants");
-                    b.replace(shape_input, b.emit(fact));
-                  });
+                  [&shape_input](Builder& b) { resynthesize(b, shape_input); });
   problem.mend_by_forms();
 }
 
@@ -70,7 +140,8 @@ void report_node(ir::Node& node, Bar bar, const std::vector<ir::Use>& uses, Repo
       .path(path)
       .note(fmt::format("the parser blames {}, which is not at fault", mention(blamed)))
       .help("compute that size with integer arithmetic on `tensor.shape`");
-  uses.back().index >= 0 ? offer_resynthesis(problem, uses.back()) : void(problem.mend_by_forms());
+  if (bar.limit == &target::kShapeTensorIsNotHalf) problem.mend("computes the size in float", compute_in_float);
+  uses.back().index >= 0 ? offer_mends(problem, uses.back(), report) : void(problem.mend_by_forms());
 }
 
 void check(Report& report) {

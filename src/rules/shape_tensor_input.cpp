@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "rules/core/edits.h"
+#include "target/data_size_limits.h"
 #include "target/shape_limits.h"
 
 namespace trtmend::rules {
@@ -28,8 +29,7 @@ void report_use(ir::Use use, std::vector<ir::Use> rest, Report& report) {
   problem.cause(fmt::format("the {} {} takes a size from it", shaped.op_type, mention(shaped)))
       .path(path)
       .help("export it as a constant, or pass the size itself as an integer");
-  if (shaped.op == Op::Resize || shaped.op == Op::Upsample ||
-      !report.target.is_in(target::kCopiesSizesFromDevice)) {
+  if (shaped.op == Op::Resize || shaped.op == Op::Upsample || report.target.has(target::kNoDataSizes)) {
     problem.no_fix("the size would depend on data, which is refused there too");
     return;
   }

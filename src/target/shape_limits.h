@@ -29,7 +29,6 @@ inline constexpr Limit kShapeHasFixedLength{"all", observed("TensorRT-RTX 1.4 an
                                             "value should have been set by symbolic execution of producer"};
 /// A size is followed back only through the ops of `host_computes`.
 inline constexpr Releases kAsksDeviceForSizes = "rtx";
-inline constexpr Releases kCopiesSizesFromDevice = "10.0+";
 
 inline constexpr Limit kInputSizeFitsInt32{"10.11+", observed("TensorRT-RTX 1.4 and 1.7"), "isValidDims"};
 

@@ -54,6 +54,16 @@ bool amplifies_rounding(const ir::Model& model) {
   return found;
 }
 
+bool draws_other_numbers(const ir::Model& edited) {
+  bool found = false;
+  ir::walk(edited.graph, [&](const ir::Node& node) {
+    const ir::Op before = node.original().op;
+    found |= node.op == ir::Op::RandomUniformLike &&
+             (before == ir::Op::RandomNormal || before == ir::Op::RandomNormalLike);
+  });
+  return found;
+}
+
 Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& candidate,
                   const fs::path& candidate_file, const Options& options, bool allows_noise = false) {
   constexpr int kFewNodes = 200;
@@ -84,6 +94,7 @@ Proof prove(const fs::path& original_file, const fs::path& candidate_file, const
 
 Proof prove_edits(const fs::path& original_file, ir::Model& edited, const fs::path& written,
                   const Options& options) {
+  if (draws_other_numbers(edited)) return {.reason = "the new model draws its random numbers in another way"};
   const auto original = onnx::read(original_file);
   const analysis::Facts facts(*original, options.premises);
   Proof whole = prove_whole(*original, facts, edited, written, options);
