@@ -119,47 +119,57 @@ class Campaign {
   bool get_round(const Specimen& reduced, const Failure& failure, const std::vector<std::string>& suspects) {
     repair::Options small = options_;
     small.premises = reduced.facts->premises();
+    std::vector<search::WayRound> promising;
     try {
       for (const search::WayRound& way : search::ways_round(reduced, suspects)) {
         if (taken_.contains({way.form, way.likeness})) continue;
-        const search::Taken trial = search::take(way, reduced.file, small);
-        if (trial.nodes.empty()) continue;
+        const search::Taken trial = search::take({&way, 1}, reduced.file, small);
+        if (!trial.changes_anything()) continue;
         Specimen specimen =
             shop_.bench.stage(*trial.repaired.model, trial.repaired.model->graph, small.premises);
         shop_.bench.build(specimen);
-        BuildResult::Attempt& attempt = result_.attempts.emplace_back(
-            BuildResult::Attempt{failure.text(), way.guilty, way.op, std::string(way.form->summary)});
-        if (specimen.ending.succeeded())
-          take_in_whole(way, attempt);
-        else
-          attempt.setback = failure.recurs_in(specimen.ending) ? "it fails as before" : "it fails otherwise";
-        if (attempt.setback.empty()) return true;
+        if (specimen.ending.succeeded()) {
+          if (take_in_whole({&way, 1}, failure)) return true;
+          continue;
+        }
+        const bool recurs = failure.recurs_in(specimen.ending);
+        record(way, failure).setback = recurs ? "it fails as before" : "alone, it fails otherwise";
+        if (!recurs && way.form->cost != forms::Cost::More) promising.push_back(way);
       }
     } catch (const reduce::BudgetSpent&) {
+      return false;
     }
-    return false;
+    // Each of these ends the failure. The one that follows may be the work of the cut, or end with the others.
+    return take_in_whole(promising, failure);
   }
 
-  void take_in_whole(const search::WayRound& way, BuildResult::Attempt& attempt) {
-    taken_.emplace(way.form, way.likeness);
-    search::Taken taken = search::take(way, current_, options_);
-    if (taken.nodes.empty()) {
-      attempt.setback = "it builds, but does not fit the whole model";
-      return;
-    }
+  bool take_in_whole(std::span<const search::WayRound> ways, const Failure& failure) {
+    if (ways.empty()) return false;
+    for (const search::WayRound& way : ways) taken_.emplace(way.form, way.likeness);
+    search::Taken taken = search::take(ways, current_, options_);
+    if (!taken.changes_anything()) return false;
     const fs::path next = next_file();
     onnx::write(*taken.repaired.model, next);
-    if (request_.prove) {
-      attempt.proof = trtmend::verify::prove_edits(current_, *taken.repaired.model, next,
-                                                   {options_.premises, request_.inputs, request_.python});
-      if (attempt.proof->status == Proof::Status::Failed) {
-        attempt.setback = "it builds, but computes something else";
-        return;
-      }
+    std::optional<Proof> proof;
+    if (request_.prove)
+      proof = trtmend::verify::prove_edits(current_, *taken.repaired.model, next,
+                                           {options_.premises, request_.inputs, request_.python});
+    const bool is_sound = !proof || proof->status != Proof::Status::Failed;
+    for (size_t i = 0; i < ways.size(); ++i) {
+      if (taken.uses[i].nodes.empty()) continue;
+      BuildResult::Attempt& attempt = record(ways[i], failure);
+      attempt.nodes = std::move(taken.uses[i].nodes);
+      attempt.notes = std::move(taken.uses[i].notes);
+      if (!is_sound) attempt.setback = "the model then computes something else";
     }
-    attempt.nodes = std::move(taken.nodes);
-    attempt.notes = std::move(taken.notes);
-    current_ = next;
+    result_.attempts.back().proof = proof;
+    if (is_sound) current_ = next;
+    return is_sound;
+  }
+
+  BuildResult::Attempt& record(const search::WayRound& way, const Failure& failure) {
+    return result_.attempts.emplace_back(
+        BuildResult::Attempt{failure.text(), way.guilty, way.op, std::string(way.form->summary)});
   }
 
   fs::path next_file() { return scratch_.path() / fmt::format("step{}.onnx", ++steps_); }

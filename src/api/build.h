@@ -20,7 +20,7 @@ struct BuildResult {
     std::string setback;             ///< Empty if it was taken.
     std::vector<std::string> nodes;  ///< That were given the form.
     std::vector<std::string> notes;
-    std::optional<trtmend::verify::Proof> proof;
+    std::optional<trtmend::verify::Proof> proof;  ///< Of forms that were taken together, on the last.
   };
 
   BuildRequest request;  ///< With the target that was used.

@@ -11,13 +11,15 @@ namespace {
 
 using Tone = diag::Style::Tone;
 
-std::string attempts_text(const std::vector<BuildResult::Attempt>& attempts, diag::Style style) {
+std::string attempts_text(const std::vector<BuildResult::Attempt>& attempts, bool only_those_taken,
+                          diag::Style style) {
   std::string text;
   std::string_view error;
   for (const BuildResult::Attempt& attempt : attempts) {
     if (std::exchange(error, attempt.error) != attempt.error)
       text += fmt::format("The builder failed: {}\n", printable(attempt.error));
     const bool was_taken = attempt.setback.empty();
+    if (!was_taken && only_those_taken) continue;
     text += fmt::format("  {} {} {}: trtmend {}; {}.\n",
                         was_taken ? style.paint(Tone::Good, "way round") : style.paint(Tone::Margin, "tried"),
                         printable(attempt.op), code(attempt.node), attempt.summary,
@@ -44,7 +46,7 @@ std::string to_text(const BuildResult& result, diag::Style style) {
     if (!is_moot) text += to_text(finding, fix_command(result.request), style) + "\n";
   }
   if (result.fixed.proof) text += to_text(*result.fixed.proof, style) + "\n";
-  text += attempts_text(result.attempts, style);
+  text += attempts_text(result.attempts, result.built, style);
   if (!result.request.prove) text += style.paint(Tone::Doubtful, "Unproved") + ": --no-verify was given.\n";
   const std::string output = printable(result.output.string());
   if (result.reproducer) {

@@ -85,7 +85,8 @@ class Cutter {
   void unwrap(const ir::Node& owner, const ir::Graph& body, ir::Graph& into) {
     copy_nodes(body, into);
     for (size_t i = 0; owner.op == Op::If && i < std::min(owner.outputs.size(), body.outputs.size()); ++i) {
-      if (owner.output_is_used(i) && !owner.output(i)->uses.empty())
+      // What only the model gives out becomes an output as any loose end does.
+      if (owner.output_is_used(i) && (!owner.output(i)->uses.empty() || owner.graph != &model_.graph))
         copies_[owner.output(i)] = stand_in(body.outputs[i].value);
     }
   }

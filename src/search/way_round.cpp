@@ -32,23 +32,31 @@ std::vector<WayRound> ways_round(const reduce::Specimen& reduced, const std::vec
   return ways;
 }
 
-Taken take(const WayRound& way, const fs::path& file, const repair::Options& options) {
+bool Taken::changes_anything() const {
+  return std::ranges::any_of(uses, [](const Use& use) { return !use.nodes.empty(); });
+}
+
+Taken take(std::span<const WayRound> ways, const fs::path& file, const repair::Options& options) {
   Taken taken;
   const auto load = [&] {
     auto model = onnx::read(file);
     analysis::Facts facts(*model, options.premises);
     rewrite::Rewriter rewriter(*model);
-    taken.nodes.clear();
+    taken.uses.assign(ways.size(), {});
     ir::walk(model->graph, [&](ir::Node& node) {
-      if (likeness_of(node, facts) != way.likeness) return;
-      try {
-        rewrite::Builder builder(*model, facts, &node, "way-round");
-        way.form->build(builder);
-        rewrite::Patch patch = builder.finish();
-        if (!options.allowed.covers(patch.safety)) return;
-        taken.notes = patch.notes;
-        if (rewriter.add(std::move(patch))) taken.nodes.push_back(node.label());
-      } catch (const Declined&) {
+      const std::string likeness = likeness_of(node, facts);
+      for (size_t i = 0; i < ways.size(); ++i) {
+        if (likeness != ways[i].likeness) continue;
+        try {
+          rewrite::Builder builder(*model, facts, &node, "way-round");
+          ways[i].form->build(builder);
+          rewrite::Patch patch = builder.finish();
+          if (!options.allowed.covers(patch.safety)) continue;
+          taken.uses[i].notes = patch.notes;
+          if (rewriter.add(std::move(patch))) taken.uses[i].nodes.push_back(node.label());
+          return;
+        } catch (const Declined&) {
+        }
       }
     });
     const std::vector<ir::Value*> folds = rewriter.commit();

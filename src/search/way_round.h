@@ -20,12 +20,18 @@ struct WayRound {
 std::vector<WayRound> ways_round(const reduce::Specimen& reduced, const std::vector<std::string>& suspects);
 
 struct Taken {
+  struct Use {
+    std::vector<std::string> nodes;  ///< Those that were given the form.
+    std::vector<std::string> notes;
+  };
   repair::Repaired repaired;
-  std::vector<std::string> nodes;  ///< Those that were given the form. None if it fits none.
-  std::vector<std::string> notes;
+  std::vector<Use> uses;  ///< One for each way.
+
+  bool changes_anything() const;
 };
 
-/// Reads `file`, takes the way round wherever it fits, and makes what that emits legal for the target.
-Taken take(const WayRound& way, const fs::path& file, const repair::Options& options);
+/// Reads `file`, gives each node the first of the ways that fits it, and makes what they emit legal for the
+/// target.
+Taken take(std::span<const WayRound> ways, const fs::path& file, const repair::Options& options);
 
 }  // namespace trtmend::search
