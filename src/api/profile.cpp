@@ -38,8 +38,7 @@ profile::Tool tool_named(std::string_view name) {
 }
 
 /// trtexec's --shapes stands in for an input's missing profile, and must otherwise lie within it.
-bool take_inference_shapes(const Given& inference, Given& given) {
-  bool is_within = true;
+void take_inference_shapes(const Given& inference, Given& given) {
   for (const auto& [name, entry] : inference.inputs) {
     const auto& range = given.inputs.try_emplace(name, entry).first->second.points;
     if (profile::is_ordered({range[analysis::kMin], entry.points[analysis::kOpt], range[analysis::kMax]}) ||
@@ -48,9 +47,7 @@ bool take_inference_shapes(const Given& inference, Given& given) {
     given.faults.add(false, profile::kMisfit, target::kShapeGrammar,
                      fmt::format("--shapes puts {} outside its profile, so trtexec's run fails after the build",
                                  code(name)));
-    is_within = false;
   }
-  return is_within;
 }
 
 /// What the rules find only because of these shapes, such as an If that they leave undecided.
@@ -77,10 +74,19 @@ std::vector<diag::Finding> blockers_due_to(analysis::Premises premises, ir::Mode
   return findings;
 }
 
-Given as_given(const Ranges& ranges) {
+/// Adds a whole profile to the result, with what can be said of it.
+void offer(Ranges ranges, ir::Model& model, const analysis::Facts& facts, ProfileResult& result) {
   Given given;
   for (const profile::Range& range : ranges) given.inputs[range.input] = {range.points};
-  return given;
+  std::ranges::move(profile::review(model, facts, result.command.target, given),
+                    std::back_inserter(result.unsolved));
+  const profile::Points points = profile::points_of(ranges, profile::inputs_of(facts), facts);
+  if (!result.gap) result.gap = profile::gap_in(facts, points);
+  if (result.command.profiles.empty()) {
+    for (auto& [text, sizes, node] : profile::constraints_of(facts, points.values[analysis::kOpt]))
+      result.constraints.push_back({std::move(text), std::move(sizes), node->original().label()});
+  }
+  result.command.profiles.push_back(std::move(ranges));
 }
 
 }  // namespace
@@ -99,43 +105,29 @@ ProfileResult check_profile(const ProfileRequest& request) {
   if (path.empty()) fail("give a model: trtmend profile model.onnx");
   const auto model = onnx::read(path);
   const analysis::Facts facts(*model, {.plugins = analysis::parse_plugins(request.plugins)});
-  const std::vector<profile::Input> inputs = profile::inputs_of(facts);
 
   ProfileResult result{
       .request = request, .findings = line.faults, .command = {path, target, {}, line.other_flags}};
   result.request.model = path;
   result.tool = request.style.empty() ? line.tool : tool_named(request.style);
   const bool has_shapes = !std::ranges::all_of(line.profiles, profile::is_empty);
-  for (const profile::ShapeFlags& flags : line.profiles) {
-    Given given = profile::read_shapes(flags, *model, target, line.tool);
-    const bool is_first = result.command.profiles.empty();
-    const bool runs_as_asked =
-        is_first &&
-        take_inference_shapes(profile::read_shapes({"", line.inference_shapes, ""}, *model, target), given);
-    if (has_shapes || line.is_whole) {
-      for (diag::Finding& fault : profile::review(*model, facts, target, given)) {
-        if (line.profiles.size() > 1)
-          fault.title = fmt::format("profile {}: {}", result.command.profiles.size(), fault.title);
-        result.findings.push_back(std::move(fault));
-      }
+  for (size_t i = 0; i < line.profiles.size(); ++i) {
+    Given given = profile::read_shapes(line.profiles[i], *model, target, line.tool);
+    const std::string inference = i == 0 ? line.inference_shapes : "";
+    take_inference_shapes(profile::read_shapes({"", inference, ""}, *model, target), given);
+    profile::Faults faults;
+    if (has_shapes || line.is_whole) faults = profile::review(*model, facts, target, given);
+    if (faults.empty() && !inference.empty()) result.command.other_flags.push_back("--shapes=" + inference);
+    if (has_shapes && !faults.blocks()) {
+      for (const diag::Finding& blocker :
+           blockers_due_to({profile::usable_part(given, *model), facts.premises().plugins}, *model, target))
+        faults.push_back(result.unsolved.emplace_back(blocker));
     }
-    if (has_shapes && result.findings.empty())
-      result.unsolved = result.findings =
-          blockers_due_to({profile::usable_part(given, *model), facts.premises().plugins}, *model, target);
-    if (runs_as_asked && !line.inference_shapes.empty() &&
-        std::ranges::count(result.findings, profile::kSyntax, &diag::Finding::rule) ==
-            std::ssize(result.findings))
-      result.command.other_flags.push_back("--shapes=" + line.inference_shapes);
-
-    const Ranges& ranges = result.command.profiles.emplace_back(profile::complete(facts, target, given));
-    std::ranges::move(profile::review(*model, facts, target, as_given(ranges)),
-                      std::back_inserter(result.unsolved));
-    const profile::Points points = profile::points_of(ranges, inputs, facts);
-    if (!result.gap) result.gap = profile::gap_in(facts, points);
-    if (!is_first) continue;
-    for (profile::Constraint& each : profile::constraints_of(facts, points.values[analysis::kOpt]))
-      result.constraints.push_back(
-          {std::move(each.text), std::move(each.sizes), each.node->original().label()});
+    for (diag::Finding& fault : faults) {
+      if (line.profiles.size() > 1) fault.title = fmt::format("profile {}: {}", i, fault.title);
+      result.findings.push_back(std::move(fault));
+    }
+    offer(profile::complete(facts, target, given), *model, facts, result);
   }
   using enum ProfileResult::Origin;
   result.origin = !has_shapes ? Proposed : result.findings.empty() ? Given : Mended;
