@@ -30,6 +30,7 @@ std::string to_text(const Proof& proof, diag::Style style) {
   std::string more = proof.by_region ? fmt::format("  Not as a whole, because {}\n", reason) : "";
   if (!proof.hard_cases.empty())
     more += fmt::format("  Also with the selections steered to: {}.\n", fmt::join(proof.hard_cases, ", "));
+  if (proof.holds_draws) more += "  Random ops were held at one value in both.\n";
   for (const std::string& name : proof.empty_outputs)
     more += fmt::format("  {} was empty in every run, which shows nothing of it.\n", printable(code(name)));
   return fmt::format("{}: {} in {} of {}, at {}; the largest difference is {:.2g}.\n{}",
@@ -49,6 +50,7 @@ diag::Json json_of(const Proof& proof) {
           {"within_noise", proof.within_noise},
           {"engine", proof.engine},
           {"shapes", proof.shapes},
+          {"holds_draws", proof.holds_draws},
           {"hard_cases", proof.hard_cases},
           {"empty_outputs", proof.empty_outputs},
           {"largest_difference", proof.largest_difference}};

@@ -7,7 +7,7 @@
 namespace trtmend::forms {
 namespace {
 
-/// The Box-Muller transform.
+/// The Box-Muller transform. The proof counts on this very formula where it holds the draws.
 void normal_from_uniform(Builder& b) {
   const ir::Node& node = b.anchor();
   const Val result = b(node.output());

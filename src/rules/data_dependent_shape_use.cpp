@@ -2,8 +2,10 @@
 
 #include "analysis/data_sizes.h"
 #include "forms/bounding/bounding.h"
+#include "forms/core/compaction.h"
 #include "rules/core/rule.h"
 #include "target/data_size_limits.h"
+#include "target/shape_limits.h"
 
 namespace trtmend::rules {
 namespace {
@@ -70,6 +72,23 @@ void check_resize(ir::Node& node, const analysis::DataSizes& sizes, Report& repo
       .mend("resizes to at least one pixel, and cuts the result", resize_to_at_least_one);
 }
 
+/// As in `x.cumsum(0)[-1]`.
+void check_pick(ir::Node& node, std::optional<analysis::ShapeTensors>& on_host, Report& report) {
+  const Fact& list = report.in(node, 0);
+  const ir::Node* maker = node.input(0)->producer;
+  if (maker == nullptr || list.level != Level::Data || !ir::is_integer(list.type) || list.rank() != 1 ||
+      list.static_size() < analysis::kMostIntegers || target::host_computes(maker->op) ||
+      report.out(node).static_size().value_or(analysis::kMostIntegers) >= analysis::kMostIntegers)
+    return;
+  if (!on_host)
+    on_host.emplace(report.facts, [](const ir::Node& each) { return target::host_computes(each.op); });
+  if (!on_host->contains(*node.output())) return;
+  report.error(&node, target::kHostReadsShortLists, "a size is picked from a long list of integers")
+      .cause(fmt::format("the host would fetch all {} that {} gives", *list.static_size(), mention(*maker)))
+      .mend("picks it on the device",
+            [](Builder& b) { b.replace(forms::from_device(b.again(b.inputs())[0])); });
+}
+
 bool goes_to_compiler(const ir::Node& node) {
   return node.op == Op::ScatterND || node.op == Op::ScatterElements || !node.bodies().empty();
 }
@@ -81,9 +100,12 @@ void check(Report& report) {
   };
   const bool minds_compiler = report.target.has(target::kCompilerTakesNoDataSizes);
   const auto data_sizes = [&]() -> auto& { return sizes ? *sizes : sizes.emplace(report.facts); };
+  std::optional<analysis::ShapeTensors> on_host;
   std::set<const ir::Node*> covered;
   for (ir::Node* node : report.model.graph.nodes) {
     if (node->op == Op::Range && report.target.has(target::kFloatRangeNeedsBound)) check_range(*node, report);
+    if (node->op == Op::Gather && report.target.has(target::kHostReadsShortLists))
+      check_pick(*node, on_host, report);
     if (node->op == Op::Resize && report.target.has(target::kResizeIsNeverEmpty) &&
         report.out(*node).shape_depends_on_data())
       check_resize(*node, data_sizes(), report);
@@ -106,9 +128,8 @@ extern const Rule data_dependent_shape_use{
     .id = "data-dependent-shape-use",
     .doc =
         "A release that has sizes which depend on data does not take them everywhere. A Range of floats "
-        "overflows the "
-        "builder's bounds if its length has no limit, as in VITS. TensorRT-RTX needs to see that a Resize is "
-        "never empty.\n\n"
+        "overflows the builder's bounds if its length has no limit, as in VITS. TensorRT-RTX needs to see that "
+        "a Resize is never empty, and cannot pick a size from 64 or more integers that the device computed.\n\n"
         "The first releases with such sizes are reported to refuse them in the ops that go to the graph "
         "compiler. Which ops "
         "those are is not documented, so scatters, Ifs and Loops are risks, and others are not flagged.",

@@ -17,6 +17,8 @@ inline constexpr Limit kCompilerTakesNoDataSizes{"8.5-10.0", report("8.5.1, 8.5.
 /// A Range of floats, as long as a tensor whose size has no bound, in a result that has a dynamic size too.
 inline constexpr Limit kFloatRangeNeedsBound{"8.5+", observed("TensorRT-RTX 1.4"),
                                              "Assertion bound >= 0 failed"};
+inline constexpr Limit kHostReadsShortLists{"rtx", observed("TensorRT-RTX 1.4"),
+                                            "Assertion volume < kSHAPE_TENSOR_MAX_VOLUME failed"};
 inline constexpr Limit kResizeIsNeverEmpty{"rtx", observed("TensorRT-RTX 1.4"),
                                            "op_constraints_msg_streamer_t"};
 

@@ -1,6 +1,8 @@
 #include "verify/proof.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "onnx/read.h"
 #include "verify/steering.h"
@@ -54,14 +56,30 @@ bool amplifies_rounding(const ir::Model& model) {
   return found;
 }
 
-bool draws_other_numbers(const ir::Model& edited) {
+bool changes_random_ops(const ir::Model& edited) {
   bool found = false;
-  ir::walk(edited.graph, [&](const ir::Node& node) {
-    const ir::Op before = node.original().op;
-    found |= node.op == ir::Op::RandomUniformLike &&
-             (before == ir::Op::RandomNormal || before == ir::Op::RandomNormalLike);
-  });
+  ir::walk(edited.graph,
+           [&](const ir::Node& node) { found |= ir::is_random(node.op) && node.derived_from != nullptr; });
   return found;
+}
+
+/// A copy in which every uniform draw is one number, and every normal draw what Box and Muller make of it.
+fs::path with_draws_held(const fs::path& file, const fs::path& scratch) {
+  constexpr float kUniform = 0.125F;
+  const auto normal =
+      static_cast<float>(std::sqrt(-2 * std::log(kUniform)) * std::cos(2 * std::numbers::pi * kUniform));
+  const auto model = onnx::read(file);
+  ir::walk(model->graph, [&](ir::Node& node) {
+    if (node.op == ir::Op::RandomNormal || node.op == ir::Op::RandomNormalLike) {
+      node.set("mean", node.real("mean", 0) + normal * node.real("scale", 1));
+      node.set("scale", 0.0F);
+    } else if (node.op == ir::Op::RandomUniform || node.op == ir::Op::RandomUniformLike) {
+      node.set("low", std::lerp(node.real("low", 0), node.real("high", 1), kUniform));
+      node.set("high", node.real("low", 0));
+    }
+    node.edited |= ir::is_random(node.op);
+  });
+  return runnable_file(*model, model->graph, {}, scratch);
 }
 
 Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& candidate,
@@ -94,11 +112,17 @@ Proof prove(const fs::path& original_file, const fs::path& candidate_file, const
 
 Proof prove_edits(const fs::path& original_file, ir::Model& edited, const fs::path& written,
                   const Options& options) {
-  if (draws_other_numbers(edited)) return {.reason = "the new model draws its random numbers in another way"};
   const auto original = onnx::read(original_file);
   const analysis::Facts facts(*original, options.premises);
   Proof whole = prove_whole(*original, facts, edited, written, options);
   const bool only_values_differ = whole.status == Status::Failed && whole.reason.starts_with("the output");
+  if (only_values_differ && changes_random_ops(edited)) {
+    const TemporaryFolder scratch;
+    Proof held = prove(with_draws_held(original_file, scratch.path() / "original.onnx"),
+                       with_draws_held(written, scratch.path() / "candidate.onnx"), options);
+    held.holds_draws = true;
+    if (held.status == Status::Passed) return held;
+  }
   const bool may_be_noise = only_values_differ && replaces_fused_rounding(edited);
   if (whole.status != Status::Impossible && !may_be_noise &&
       !(only_values_differ && amplifies_rounding(*original)))

@@ -15,7 +15,8 @@ struct Proof {
   std::vector<std::string> shapes;  ///< Of the inputs, for each run that was compared.
   double largest_difference = 0;
   std::string engine;
-  bool by_region = false;               ///< Only the changed nodes were compared.
+  bool by_region = false;    ///< Only the changed nodes were compared.
+  bool holds_draws = false;  ///< Random ops gave one fixed number, since a seed would not give both the same.
   std::set<std::string> empty_outputs;  ///< In every run, so that nothing is shown of them.
   std::vector<std::string> hard_cases;  ///< Those that were reached: "none", "one", "all", "ties".
   bool within_noise = false;            ///< The outputs agree only up to kQuantizationNoise.

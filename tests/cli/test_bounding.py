@@ -60,6 +60,8 @@ CASES = {
     "unique": "a = Mul(v, @f4.0) r = Floor(a) u, i, j, c = Unique(r) k = Concat <axis = 0> (i, j, c) "
     "f = Cast <to = 1> (k) y = Concat <axis = 0> (u, f)",
     "convolutions": KERNEL + "c = Conv <pads = [1, 1]> (t, w) y = ConvTranspose <strides = [2]> (c, w)",
+    "instance norm": "y = InstanceNormalization(t, @f[1, 2, 3, 4], @f[0, 1, 0, 1])",
+    "noise": "r = RandomNormalLike(d) y = Add(d, r)",
     "pools": "p = MaxPool <kernel_shape = [3], pads = [1, 1], strides = [2]> (t) y = GlobalAveragePool(p)",
     "recurrence": "u = Unsqueeze(d, @[1]) w = Expand(@f0.3, @[2, 3, 4]) r = Expand(@f0.2, @[2, 3, 1]) "
     'a, h = GRU <hidden_size = 1, direction = "bidirectional"> (u, w, r) y = Add(a, h)',

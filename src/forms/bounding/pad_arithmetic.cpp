@@ -119,6 +119,23 @@ void recurrence(Step& s) {
   s.again();
 }
 
+void instance_normalization(Step& s) {
+  const Padded& x = s.in[0];
+  Ints axes = axes_between(2, x.rank());
+  Expr count = 1;
+  for (const int64_t axis : axes) count = count * x.size(axis);
+  if (x.varies(1)) s.refuse();
+  if (!s.sizes.varies(count)) return s.again();
+  const auto mean = [&](Val y) {
+    const Val sum = s.b.reduce(Op::ReduceSum, x.with_data(y).masked(axes, 0.0).data(), axes);
+    return sum / s.b.emit_scalar(count, sum.type());
+  };
+  const Val centred = widened(x.data()) - mean(widened(x.data()));
+  const Val spread = unary(Op::Sqrt, mean(centred * centred) + s.node.real("epsilon", 1e-5F));
+  const auto by_channel = [&](size_t input) { return laid_along(s.in[input].data(), 1, x.rank()); };
+  s.give(x.with_data(s.b.cast(centred / spread, x.type()) * by_channel(1) + by_channel(2)));
+}
+
 /// An op that works on each slice along `axes` alone.
 void apart(Step& s, const Ints& axes) {
   s.demand_padding_within(axes);
@@ -146,7 +163,8 @@ bool pad_arithmetic(Step& s) {
     case RandomNormalLike: case RandomUniformLike:
       apart(s, all_axes(x));
       break;
-    case InstanceNormalization: case GroupNormalization: case LRN: case DepthToSpace: case SpaceToDepth:
+    case InstanceNormalization: instance_normalization(s); break;
+    case GroupNormalization: case LRN: case DepthToSpace: case SpaceToDepth:
       apart(s, {0});
       break;
     case LayerNormalization: case RMSNormalization: case LpNormalization:

@@ -48,7 +48,13 @@ Val from_device(Val x) {
 Val first(Val x, Val count, int axis) {
   Builder& b = x.builder();
   // The Max shows every analysis that the end is not counted from the back.
-  return b.op(Op::Slice, {x, b.ints({0}), max(b.cast(from_device(count), Type::Int64), 0), b.ints({axis})});
+  const Val end = max(b.cast(from_device(count), Type::Int64), 0);
+  if ((x.dim(axis).tags() & analysis::tag::kData) == 0)
+    return b.op(Op::Slice, {x, b.ints({0}), end, b.ints({axis})});
+  // TensorRT-RTX asserts on a Slice of such a size by a count that comes of the same data.
+  const Val length = b.pick(b.op(Op::Shape, {x}), 0, axis);
+  return b.gather(x, b.op(Op::Range, {b.emit_scalar(0), min(b.reshape(end, {}), length), b.emit_scalar(1)}),
+                  axis);
 }
 
 Val flat(Val x) { return x.builder().reshape(x, {sym::product(x.shape())}); }
