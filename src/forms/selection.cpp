@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/data_sizes.h"
 #include "forms/bounding/bounding.h"
 #include "forms/core/compaction.h"
 #include "forms/core/suppression.h"
@@ -52,8 +53,30 @@ void unique_by_pairs(Builder& b) {
   b.replace({b.gather(x, firsts, axis), firsts, all[2], b.slice(all[3], 0, 0, firsts.dim(0))});
 }
 
+/// The nodes that the anchor's size connects it with. One patch serves them all, so only the first may go on.
+std::vector<ir::Node*> region_led_by_anchor(Builder& b) {
+  std::vector<ir::Node*> region = analysis::DataSizes(b.facts()).region_of(b.anchor());
+  if (*std::ranges::find(region, b.anchor().op, &ir::Node::op) != &b.anchor())
+    decline("it goes with an earlier one");
+  return region;
+}
+
 /// As in `x[mask] = f(x[mask])`.
-void select_in_place(Builder& b) { pad_region(b, Ends::None); }
+void select_in_place(Builder& b) {
+  region_led_by_anchor(b);
+  pad_region(b, Ends::None);
+}
+
+/// A detector selects many times over. Padded, it waits for the device once, and spares the builder the chains
+/// of such sizes on which TensorRT-RTX asserts.
+void pad_detector(Builder& b) {
+  const auto suppresses_selection = [&](const ir::Node* node) {
+    return node->op == Op::NonMaxSuppression && b(node->input(1)).fact().shape_depends_on_data();
+  };
+  if (std::ranges::none_of(region_led_by_anchor(b), suppresses_selection))
+    decline("it is no part of a detector");
+  pad_region(b, Ends::Cut);
+}
 
 void suppress_in_loop(Builder& b) {
   const auto [rows, count] = suppress(b, rows_needed(b.anchor(), b.facts()));
@@ -65,9 +88,11 @@ void suppress_in_loop(Builder& b) {
 extern const Family selection{
     {Op::NonZero, "computes on every place and masks the rest, so that no size depends on data",
      select_in_place},
+    {Op::NonZero, kPadsRegion, pad_detector},
     {Op::NonZero, "counts the hits with CumSum, and scatters their places to the front", non_zero_by_counting},
     {Op::Compress, "gathers the places that the condition keeps", compress_as_gather},
     {Op::Unique, "finds the first of each value by comparing pairs", unique_by_pairs, Cost::More},
+    {Op::NonMaxSuppression, kPadsRegion, pad_detector},
     {Op::NonMaxSuppression, "suppresses in a Loop", suppress_in_loop, Cost::More},
 };
 

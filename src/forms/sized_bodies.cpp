@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "forms/bounding/bounding.h"
+#include "forms/core/compaction.h"
 #include "support/text.h"
 #include "sym/evaluate.h"
 
@@ -88,7 +89,7 @@ void drop_guard(Builder& b) {
     if (!std::equal(empty.begin() + 1, empty.end(), full.begin() + std::min<size_t>(full.size(), 1),
                     full.end()))
       decline("its branches give different shapes");
-    results[i] = b.op(Op::Slice, {results[i], none, end, none});
+    results[i] = at_most(results[i], end);
   }
   b.replace(results);
 }

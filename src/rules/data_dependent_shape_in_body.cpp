@@ -2,6 +2,7 @@
 #include "forms/bounding/bounding.h"
 #include "rules/core/rule.h"
 #include "target/data_size_limits.h"
+#include "target/op_support.h"
 
 namespace trtmend::rules {
 namespace {
@@ -22,8 +23,14 @@ void check_graph(const ir::Graph& graph, const analysis::DataSizes& sizes, Repor
                                maker->op_type, mention(*maker)))
             .path({maker, node})
             .help("keep sizes fixed in the body, and mask what does not count");
-    problem.mend_by_forms().mend(std::string(forms::kPadsRegion),
-                                 [](Builder& b) { forms::pad_region(b, forms::Ends::Cut); });
+    const auto offer_padding = [&] {
+      problem.mend(std::string(forms::kPadsRegion), [](Builder& b) { forms::pad_region(b, forms::Ends::Cut); });
+    };
+    // Padding would replace the release's own layer.
+    const bool is_native = maker->op != Op::NonMaxSuppression || target::supports(report.target, maker->op);
+    if (!is_native) offer_padding();
+    problem.mend_by_forms();
+    if (is_native) offer_padding();
   }
 }
 

@@ -72,7 +72,7 @@ fs::path with_draws_held(const fs::path& file, const fs::path& scratch) {
   ir::walk(model->graph, [&](ir::Node& node) {
     if (node.op == ir::Op::RandomNormal || node.op == ir::Op::RandomNormalLike) {
       node.set("mean", node.real("mean", 0) + normal * node.real("scale", 1));
-      node.set("scale", 0.0F);
+      node.set("scale", std::numeric_limits<float>::min());  // ONNX Runtime aborts at zero.
     } else if (node.op == ir::Op::RandomUniform || node.op == ir::Op::RandomUniformLike) {
       node.set("low", std::lerp(node.real("low", 0), node.real("high", 1), kUniform));
       node.set("high", node.real("low", 0));

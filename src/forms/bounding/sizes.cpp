@@ -161,7 +161,9 @@ Expr Sizes::plain(Expr size, std::optional<Expr> most) {
   if (!varies(size)) return size;
   const std::optional<Expr> evident = upper(size);
   const std::optional<Expr> least = tighter(evident, most, true);
-  if (least == evident && varying_symbols_in(size) <= kLongest) return size;
+  // One with no bound yet must be a single atom, so that a bound assumed later holds wherever it stands.
+  if (least == evident && (least || size.atom() != nullptr) && varying_symbols_in(size) <= kLongest)
+    return size;
   const auto [named, is_new] = names_.try_emplace(key(size));
   if (is_new) named->second = measured(b.emit(Shape{size}), least);
   return named->second;

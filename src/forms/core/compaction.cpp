@@ -45,16 +45,18 @@ Val from_device(Val x) {
   return b.op(Op::CumSum, {x, b.scalar(Type::Int64, static_cast<double>(unit - x.shape().begin()))});
 }
 
-Val first(Val x, Val count, int axis) {
+Val at_most(Val x, Val end, int axis) {
   Builder& b = x.builder();
-  // The Max shows every analysis that the end is not counted from the back.
-  const Val end = max(b.cast(from_device(count), Type::Int64), 0);
   if ((x.dim(axis).tags() & analysis::tag::kData) == 0)
     return b.op(Op::Slice, {x, b.ints({0}), end, b.ints({axis})});
-  // TensorRT-RTX asserts on a Slice of such a size by a count that comes of the same data.
-  const Val length = b.pick(b.op(Op::Shape, {x}), 0, axis);
-  return b.gather(x, b.op(Op::Range, {b.emit_scalar(0), min(b.reshape(end, {}), length), b.emit_scalar(1)}),
-                  axis);
+  // TensorRT-RTX asserts on a Slice of such a size by an end that comes of the same data.
+  const Val count = min(b.reshape(end, {}), b.pick(b.op(Op::Shape, {x}), 0, axis));
+  return b.gather(x, b.op(Op::Range, {b.emit_scalar(0), count, b.emit_scalar(1)}), axis);
+}
+
+Val first(Val x, Val count, int axis) {
+  // The Max shows every analysis that the end is not counted from the back.
+  return at_most(x, max(x.builder().cast(from_device(count), Type::Int64), 0), axis);
 }
 
 Val flat(Val x) { return x.builder().reshape(x, {sym::product(x.shape())}); }

@@ -12,7 +12,9 @@ struct Prefix {
   Val count;  ///< An integer of shape [1].
 };
 
-/// The first `count` along `axis`. This is where a size comes to depend on data.
+/// `x` up to `end` along `axis`. `end` is a size: an int64 of shape [1], and not negative.
+Val at_most(Val x, Val end, int axis = 0);
+/// The same for a count that is data. This is where a size comes to depend on data.
 Val first(Val x, Val count, int axis = 0);
 
 /// The same small tensor, from a layer that TensorRT runs only on the device. It follows simpler ops back from
