@@ -123,7 +123,7 @@ def constness():
     sources = {
         "weights": "p = Constant<value = int64[1] {1}>()",
         "a constant": "p = Add(zero, one)",
-        "a size": "s = Shape<end = 1>(x) p = Min(s, one)",
+        "a size": "s = Shape<end = 1>(x) p = Abs(s)",
     }
     constants = "int64[1] zero = {0}, int64[1] one = {1}, int64[2] two = {0, 1}"
     for name, call in calls.items():
@@ -131,6 +131,7 @@ def constness():
         for level, source in sources.items():
             each = probe(f"{name} from {level}", "float[n, 1, 4] x", f"{source} {call}", constants)
             each.model.graph.output[0].CopyFrom(declared[0])
+            each.flags = ["--minShapes=x:1x1x4", "--optShapes=x:1x1x4", "--maxShapes=x:2x1x4"]
             yield each
 
 

@@ -101,8 +101,9 @@ def read_flag(flags, point):
 
 
 def fill_profile(profile, network, flags):
-    """As trtexec does, it takes 1 for whatever is not given."""
-    points = [read_flag(flags, point) for point in ("min", "opt", "max")]
+    """As trtexec does, it copies a missing flag from another, and takes 1 for an input that is left out."""
+    least, usual, most = (read_flag(flags, point) for point in ("min", "opt", "max"))
+    points = [least or usual or most, usual or most or least, most or usual or least]
     for tensor in map(network.get_input, range(network.num_inputs)):
         if tensor.is_shape_tensor:
             ones = [1] * library().volume(tensor.shape)

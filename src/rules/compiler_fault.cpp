@@ -11,12 +11,12 @@ Problem& report_fault(ir::Node& node, const target::Limit& limit, std::string_vi
 
 bool is_one_constant(const Fact& fact) { return fact.level <= Level::Constant && fact.static_size() == 1; }
 
-/// Whether it is a constant of one element, perhaps broadcast.
+/// Whether it is a constant of one element, perhaps broadcast to a dynamic shape.
 bool is_uniform(const ir::Value& value, const Report& report) {
   const ir::Node* maker = value.producer;
-  return is_one_constant(report.facts[value]) ||
-         (maker != nullptr && (maker->op == Op::ConstantOfShape ||
-                               (maker->op == Op::Expand && is_one_constant(report.in(*maker, 0)))));
+  if (is_one_constant(report.facts[value])) return true;
+  if (maker == nullptr || report.facts[value].static_shape()) return false;
+  return maker->op == Op::ConstantOfShape || (maker->op == Op::Expand && is_one_constant(report.in(*maker, 0)));
 }
 
 Val element_of(Builder& b, Val uniform) {

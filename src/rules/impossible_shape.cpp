@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/ranks.h"
 #include "forms/core/index_put.h"
 #include "rules/core/rule.h"
 #include "target/shape_limits.h"
@@ -55,7 +56,25 @@ void report_mismatch(ir::Node& node, const analysis::Requirement& broken, Report
           "look for a size that was frozen at export, or an input whose declared shape was edited afterwards");
 }
 
+/// Only the first is a cause, and the shapes after it mean nothing. Returns whether there is one.
+bool check_ranks(Report& report) {
+  for (ir::Node* node : report.model.graph.nodes) {
+    auto misfit = analysis::rank_misfit(*node, report.facts);
+    if (!misfit) continue;
+    report
+        .error(node, target::kRankFitsOp,
+               fmt::format("the input of a `{}` has the wrong rank, so no runtime can run this model",
+                           node->op_type))
+        .cause(std::move(*misfit))
+        .no_fix("the graph does not show which axis is missing or spare")
+        .help("export with a batch axis, and check the input's declared shape");
+    return true;
+  }
+  return false;
+}
+
 void check(Report& report) {
+  if (check_ranks(report)) return;
   // A wrong shape makes the facts after it wrong, so only the first on each path is a cause.
   std::unordered_map<const ir::Node*, const analysis::Requirement*> broken;
   for (const analysis::Requirement& each : report.facts.requirements()) {
@@ -83,7 +102,8 @@ void check(Report& report) {
 extern const Rule impossible_shape{
     .id = "impossible-shape",
     .doc =
-        "A Reshape or a broadcast fails for every input, so the file is wrong for every runtime, not only "
+        "A Reshape, a broadcast or an op of a fixed rank fails for every input, so the file is wrong for every "
+        "runtime, not only "
         "TensorRT. The "
         "rule needs a proof: sizes that merely might differ are left to `trtmend profile`, and so are nodes in "
         "a body "

@@ -30,7 +30,8 @@ inline constexpr std::pair<float, float> kLrnBetaRange{0.01F, 1e5F};
 inline constexpr std::pair<float, float> kLrnBiasRange{1e-5F, 1e10F};
 
 // Activations and arithmetic.
-inline constexpr Limit kSoftmaxRank{"rtx", kSeenOnRtx14, "at least 2 dimensions are required for input"};
+/// A user of 10.0 reports it too.
+inline constexpr Limit kSoftmaxRank{"10.0 rtx", kSeenOnRtx14, "at least 2 dimensions are required for input"};
 inline constexpr Limit kHardmaxRank{"9.2+", kSeenOnRtx14, kSoftmaxRank.message};
 inline constexpr Limit kHardmaxAxisIsStatic{"9.2+", kSeenOnRtx14,
                                             "Depth input of IOneHotLayer must be a build time constant"};

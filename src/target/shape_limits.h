@@ -33,6 +33,7 @@ inline constexpr Releases kAsksDeviceForSizes = "rtx";
 inline constexpr Limit kInputSizeFitsInt32{"10.11+", observed("TensorRT-RTX 1.4 and 1.7"), "isValidDims"};
 
 inline constexpr Limit kReshapeKeepsVolume{"all", observed("TensorRT-RTX 1.4"), "reshape changes volume"};
+inline constexpr Limit kRankFitsOp{"all", report("8.6.1"), "dimensions are required for input"};
 inline constexpr Limit kBroadcastConforms{"all", observed("TensorRT-RTX 1.4"),
                                           "dimensions must be conformable"};
 inline constexpr Limit kSqueezeNeedsAxes{"all", source("the Squeeze importer"),
