@@ -55,7 +55,9 @@ std::vector<diag::Finding> blockers_due_to(analysis::Premises premises, ir::Mode
                                            const target::Target& target) {
   const auto blockers = [&] {
     analysis::Facts facts(model, premises);
-    std::vector<diag::Finding> findings = repair::diagnose(model, facts, {target, premises});
+    // The review has judged the names already.
+    std::vector<diag::Finding> findings = repair::diagnose(
+        model, facts, {.target = target, .premises = premises, .ignored_rules = {"dimension-name"}});
     std::erase_if(findings,
                   [](const diag::Finding& finding) { return finding.severity != diag::Severity::Error; });
     return findings;
