@@ -38,11 +38,21 @@ bool Loop::never_breaks() const {
 }
 
 const ir::Node* Loop::appender(size_t i) const {
+  return current(i).uses.size() == 1 ? appender_past_last_reads(i) : nullptr;
+}
+
+const ir::Node* Loop::appender_past_last_reads(size_t i) const {
   const ir::Node* append = producer_past_identities(next(i));
   if (append == nullptr || (append->op != Op::SequenceInsert && append->op != Op::Concat) ||
       append->inputs.size() != 2)
     return nullptr;
-  if (append->input(0) != &current(i) || current(i).uses.size() != 1 || current(i).is_output) return nullptr;
+  const auto is_harmless = [&](ir::Use use) {
+    return use.node == append ? use.index == 0
+                              : use.node->op == Op::SequenceAt && fact_of_(*use.node->input(1)).scalar() == -1;
+  };
+  if (append->input(0) != &current(i) || current(i).is_output ||
+      !std::ranges::all_of(current(i).uses, is_harmless))
+    return nullptr;
   for (const ir::Value* step = &next(i); step != &current(i); step = step->producer->input(0)) {
     if (step->uses.size() + std::ranges::count(body.outputs, step, &ir::Port::value) != 1) return nullptr;
   }

@@ -33,6 +33,8 @@ class Loop {
   size_t scan_count() const { return body.outputs.size() - 1 - carried_count(); }
   /// The SequenceInsert or Concat, if the body only adds to the end of this carried value and never reads it.
   const ir::Node* appender(size_t i) const;
+  /// The same, but the body may also read the last element of a sequence.
+  const ir::Node* appender_past_last_reads(size_t i) const;
 
   /// Its condition is always true, or is omitted.
   bool never_breaks() const;

@@ -16,7 +16,8 @@ struct Passenger {
   enum class Way { AsItIs, Collected, Spread };
   Way way = Way::AsItIs;
   Val initial;
-  size_t first = 0, count = 0;  ///< Its places among the new carried values, or among the new scan outputs.
+  size_t first = 0, count = 0;  ///< Its places among the new carried values.
+  size_t stack = 0;             ///< If it is collected: its place among the new scan outputs.
 };
 
 /// Carries nothing that grows or is a sequence: what is appended becomes a scan output, and a list of a fixed
@@ -27,8 +28,10 @@ class Unpacker {
     size_t scan_count = loop_.scan_count();
     for (size_t i = 0; i < loop_.carried_count(); ++i) {
       const Val initial = b(&loop_.initial(i));
-      if (loop_.appender(i) != nullptr) {
-        passengers_.push_back({Way::Collected, initial, scan_count++, 1});
+      if (loop_.appender_past_last_reads(i) != nullptr) {
+        const bool carries_last = loop_.appender(i) == nullptr;
+        passengers_.push_back({Way::Collected, initial, initial_.size(), carries_last ? 1U : 0U, scan_count++});
+        if (carries_last) initial_.push_back(Sequence(initial).at(b.emit_scalar(-1)));
         continue;
       }
       const bool is_list = initial.fact().container == ir::Container::Sequence;
@@ -46,7 +49,7 @@ class Unpacker {
     const auto stacks = std::span(results).subspan(initial_.size());
     Vals outputs = packed(results);
     for (size_t i = 0; i < passengers_.size(); ++i) {
-      if (passengers_[i].way == Way::Collected) outputs[i] = collected(i, stacks[passengers_[i].first]);
+      if (passengers_[i].way == Way::Collected) outputs[i] = collected(i, stacks[passengers_[i].stack]);
     }
     outputs.insert(outputs.end(), stacks.begin(), stacks.begin() + static_cast<ptrdiff_t>(loop_.scan_count()));
     b_.replace(outputs);
@@ -55,11 +58,11 @@ class Unpacker {
  private:
   using Way = Passenger::Way;
 
-  /// The old loop's carried values from the new one's. One that is collected stays as it began.
+  /// The old loop's carried values from the new one's. One that is collected holds no more than the body reads.
   Vals packed(const Vals& carried) const {
     Vals values;
-    for (const auto& [way, initial, first, count] : passengers_) {
-      if (way == Way::Spread) {
+    for (const auto& [way, initial, first, count, stack] : passengers_) {
+      if (way == Way::Spread || (way == Way::Collected && count != 0)) {
         const auto tensors = std::span(carried).subspan(first, count);
         values.push_back(sequence_of(b_, {tensors.begin(), tensors.end()}, initial.type()));
       } else {
@@ -76,18 +79,20 @@ class Unpacker {
       if (passengers_[i].way == Way::Collected) {
         demand_steady_shape(
             next.scanned.emplace_back(b_(analysis::producer_past_identities(*results[i].value())->input(1))));
+        if (passengers_[i].count != 0) next.carried.push_back(next.scanned.back());
         continue;
       }
       const Vals tensors =
           passengers_[i].way == Way::Spread ? Sequence(results[i]).elements() : Vals{results[i]};
-      if (tensors.size() != passengers_[i].count) decline("it reads a sequence whose length it changes");
+      if (tensors.size() != passengers_[i].count)
+        decline("its body does more with a growing sequence than append to it and read its end");
       next.carried.insert(next.carried.end(), tensors.begin(), tensors.end());
     }
     return next;
   }
 
   Val collected(size_t i, Val stack) const {
-    const ir::Node& append = *loop_.appender(i);
+    const ir::Node& append = *loop_.appender_past_last_reads(i);
     const Val initial = passengers_[i].initial;
     if (append.op == Op::Concat) {
       const int axis = initial.axis(append.integer("axis"));

@@ -90,7 +90,7 @@ void gather_rows(Builder& b) {
 }  // namespace
 
 extern const Family repeat_interleave{
-    {Op::Loop, "writes the repetition as one Gather", gather_rows, Cost::Less},
+    {Op::Loop, "writes the repetition as one Gather", gather_rows},
 };
 
 }  // namespace trtmend::forms
