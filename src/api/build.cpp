@@ -30,7 +30,8 @@ class Campaign {
   }
 
   BuildResult run() {
-    meet_builder();
+    const auto release = shop_.try_builder();
+    if (release && request_.target.empty()) request_.target = release->release().name;
     mend();
     while (!result_.built && !result_.reproducer) attempt();
     output_.draft(*onnx::read(current_));
@@ -55,17 +56,6 @@ class Campaign {
     engine_folder_.emplace(fs::absolute(result_.engine).parent_path());
   }
 
-  /// A harmless model shows that the builder works, and which release it is.
-  void meet_builder() {
-    Specimen control = shop_.bench.stage_control();
-    shop_.bench.build(control);
-    if (!control.ending.succeeded()) {
-      fail("the builder fails even on a model of one Neg: {}", Failure::of(control.ending).value().text());
-    }
-    const auto release = shop_.learn_release(control.ending);
-    if (release && request_.target.empty()) request_.target = release->release().name;
-  }
-
   void mend() {
     FixRequest step = request_;
     step.output = current_ = next_file();
@@ -87,7 +77,6 @@ class Campaign {
     shop_.bench.build(whole, engine);
     if (whole.ending.succeeded()) return succeed(whole, engine);
 
-    refuse_outside_cause(whole.ending);
     // Once the failure that was asked about is gone, the next is pursued for what it is.
     const auto matched = Failure::of(whole.ending, request_.builder.match);
     const Failure failure = matched ? *matched : Failure::of(whole.ending).value();

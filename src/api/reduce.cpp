@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "logs/reading.h"
 #include "onnx/output.h"
 #include "onnx/read.h"
 #include "reduce/reduce.h"
@@ -82,7 +83,8 @@ ReduceResult reduce(const ReduceRequest& request) {
     fail("{}, so there is nothing to reduce",
          start->ending.succeeded() ? "the model builds" : "the builder's log has no match for --match");
   }
-  if (request.builder.match.empty()) refuse_outside_cause(start->ending);
+  const std::vector<logs::Cause> causes = logs::read(start->ending.log).causes;
+  if (!causes.empty() && causes.front().kind == logs::Kind::Environment) shop.try_builder();
   if (const auto release = shop.learn_release(start->ending); release && request.target.empty())
     options.target = *release;
 

@@ -57,6 +57,15 @@ Workshop::Workshop(const BuilderRequest& request, const std::optional<fs::path>&
                                                              : "no match"));
       }) {}
 
+std::optional<target::Target> Workshop::try_builder() {
+  reduce::Specimen control = bench.stage_control();
+  bench.grant(1);
+  bench.build(control);
+  if (const auto failure = reduce::Failure::of(control.ending))
+    fail("the builder fails even on a model of one Neg, so the model is not at fault: {}", failure->text());
+  return learn_release(control.ending);
+}
+
 std::optional<target::Target> Workshop::learn_release(const runner::Ending& ending) {
   const logs::Run run = logs::read(ending.log).run;
   // A failure that comes after the engine is made would vanish.
@@ -99,14 +108,6 @@ std::vector<std::string> suspects_of(const reduce::Failure& failure, const reduc
     if (problem.node != nullptr) flagged.push_back(problem.node->label());
   }
   return failure.suspects(specimen, flagged);
-}
-
-void refuse_outside_cause(const runner::Ending& ending) {
-  const logs::Reading reading = logs::read(ending.log);
-  if (reading.causes.empty()) return;
-  const logs::Cause& cause = reading.causes.front();
-  if (cause.kind != logs::Kind::Environment && cause.kind != logs::Kind::ProfileSyntax) return;
-  fail("the model is not at fault: {}\n  {}", cause.meaning, cause.text);
 }
 
 std::string to_text(const Reproducer& reproducer, diag::Style style) {

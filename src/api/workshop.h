@@ -41,6 +41,8 @@ class Workshop {
  public:
   Workshop(const BuilderRequest& request, const std::optional<fs::path>& python);
 
+  /// Builds a harmless model, and fails if the builder cannot. Returns its release.
+  std::optional<target::Target> try_builder();
   /// The release that a log names. From then on trtexec is asked only to build, in that release's words.
   std::optional<target::Target> learn_release(const runner::Ending& ending);
 
@@ -54,8 +56,5 @@ class Workshop {
 /// Where the log and the analysis point.
 std::vector<std::string> suspects_of(const reduce::Failure& failure, const reduce::Specimen& specimen,
                                      const repair::Options& options);
-
-/// Fails, with what to do, if the log shows a cause that no change to the model can mend.
-void refuse_outside_cause(const runner::Ending& ending);
 
 }  // namespace trtmend::api

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "forms/core/branch.h"
+#include "forms/core/detours.h"
 #include "rules/core/control_flow.h"
 #include "target/flow_limits.h"
 
@@ -22,18 +23,6 @@ bool reaches_an_output(const ir::Value* start) {
     }
   }
   return false;
-}
-
-/// Y is [steps, directions, batch, hidden], and each last state has all of that but the steps.
-void reshape_state_by_sequence(Builder& b) {
-  if (b.anchor().integer("layout", 0) != 0) decline("its batch comes first");
-  const std::vector<ir::Attribute>& attributes = b.anchor().attributes;
-  Vals results =
-      b.multi(b.anchor().op, b.anchor().outputs.size(), b.inputs(), {attributes.begin(), attributes.end()});
-  const Val sizes = b.op(Op::Shape, {results[0]});
-  const Val state_sizes = b.slice(sizes, 0, 1, 4);
-  for (Val& state : std::span(results).subspan(1)) state = b.op(Op::Reshape, {state, state_sizes});
-  b.replace(results);
 }
 
 void drop_scan_output(Builder& b, size_t unused) {
@@ -68,7 +57,7 @@ void check(ir::Node& node, Report& report) {
     problem.mend_at(*owner, "keeps the one branch that ever runs", forms::take_decided_branch);
     problem.mends.back().is_general = true;
     if (node.bodies().empty()) {
-      problem.mend_at(node, "gives that result a use, by reading its shape", reshape_state_by_sequence);
+      problem.mend_at(node, "gives that result a use, by reading its shape", forms::reshape_state_by_sequence);
     } else if (node.op == Op::Loop) {
       problem.mend_at(node, "drops that result", [i](Builder& b) { drop_scan_output(b, i); });
     } else {

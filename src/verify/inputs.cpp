@@ -122,6 +122,8 @@ class Filler {
     if (filling_ >= Filling::Ones && !is_signal) return filling_ == Filling::Ones ? 1 : 0;
     if (role_.indexes) return static_cast<double>(below(*role_.indexes));
     if (choices_.size() > 1) return choices_[below(std::ssize(choices_))];
+    // A switch, such as a sample rate: both ways are tried, and if the model refuses the other, this one.
+    if (choices_.size() == 1 && is_small_ && (filling_ != Filling::Varied || below(2) == 0)) return choices_[0];
     const double unit = static_cast<double>(random_() >> 11) * 0x1p-53;
     if (ir::is_float(type_)) return filling_ == Filling::Varied ? 2 * unit - 1 : 0.05 + 0.95 * unit;
     if (ir::is_integer(type_) && ir::bits(type_) == 8)

@@ -39,6 +39,7 @@ Val barrier(Builder& b, Val x) {
 }
 
 void fence_off(Builder& b) {
+  if (b.anchor().op == Op::Identity) decline("it is no layer");
   Vals outputs = b.again(b.inputs());
   for (Val& output : outputs) {
     if (output && output.fact().level != analysis::Level::Data) decline("it computes no data");
@@ -49,12 +50,27 @@ void fence_off(Builder& b) {
 }
 
 constexpr Form kDetours[] = {
+    {Op::Other, "gives its sequence a use, by reading its shape", reshape_state_by_sequence},
     {Op::Other, "gives it indices of the other width", other_index_type},
     {Op::Other, "gives it vectors of one element for scalars", scalars_as_vectors},
     {Op::Other, "puts a fusion barrier after it", fence_off, Cost::More},
 };
 
 }  // namespace
+
+/// Y is [steps, directions, batch, hidden], and each last state has all of that but the steps.
+void reshape_state_by_sequence(Builder& b) {
+  const Op op = b.anchor().op;
+  if ((op != Op::LSTM && op != Op::GRU && op != Op::RNN) || b.anchor().outputs.size() < 2)
+    decline("it has no last state");
+  if (b.anchor().integer("layout", 0) != 0) decline("its batch comes first");
+  const std::vector<ir::Attribute>& attributes = b.anchor().attributes;
+  Vals results = b.multi(op, b.anchor().outputs.size(), b.inputs(), {attributes.begin(), attributes.end()});
+  const Val sizes = b.op(Op::Shape, {results[0]});
+  const Val state_sizes = b.slice(sizes, 0, 1, 4);
+  for (Val& state : std::span(results).subspan(1)) state = b.op(Op::Reshape, {state, state_sizes});
+  b.replace(results);
+}
 
 std::span<const Form> detours() { return kDetours; }
 

@@ -8,4 +8,7 @@ namespace trtmend::forms {
 /// a way round a builder's fault tries them.
 std::span<const Form> detours();
 
+/// For a recurrence of which only a last state is used.
+void reshape_state_by_sequence(Builder& b);
+
 }  // namespace trtmend::forms
