@@ -19,6 +19,10 @@ class Example:
     def __str__(self):
         return self.line
 
+    @property
+    def corpus_model(self):
+        return next((name for name in re.findall(r"[\w.-]+\.onnx\b", self.line) if not name.startswith("model.")), None)
+
     def run(self, folder):
         environment = {**ENVIRONMENT, "PATH": f"{BUILD}:{folder}:{ENVIRONMENT['PATH']}"}
         done = subprocess.run(["bash", "-c", self.line], cwd=folder, env=environment, capture_output=True, text=True)
@@ -40,5 +44,5 @@ def examples_in(page):
             yield Example(*entry.split("\n", 1))
 
 
-NEEDS_CORPUS = ROOT / "docs" / "examples.md"
-PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {NEEDS_CORPUS})]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = [example for page in PAGES for example in examples_in(page)]

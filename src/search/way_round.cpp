@@ -43,10 +43,17 @@ Taken take(std::span<const WayRound> ways, const fs::path& file, const repair::O
     analysis::Facts facts(*model, options.premises);
     rewrite::Rewriter rewriter(*model);
     taken.uses.assign(ways.size(), {});
+    // A cut can change what is known of a node, so it is looked at again as it stands here.
+    std::vector<std::string> wanted(ways.size());
+    ir::walk(model->graph, [&](const ir::Node& node) {
+      for (size_t i = 0; i < ways.size(); ++i) {
+        if (node.op_type == ways[i].op && node.label() == ways[i].guilty) wanted[i] = likeness_of(node, facts);
+      }
+    });
     ir::walk(model->graph, [&](ir::Node& node) {
       const std::string likeness = likeness_of(node, facts);
       for (size_t i = 0; i < ways.size(); ++i) {
-        if (likeness != ways[i].likeness) continue;
+        if (likeness != ways[i].likeness && likeness != wanted[i]) continue;
         try {
           rewrite::Builder builder(*model, facts, &node, "way-round");
           ways[i].form->build(builder);
