@@ -11,7 +11,7 @@ from harness import BUILD, ROOT, save
 MODEL = """g (float[n, 3, h, w] x) => (float[n, 2, h, w] y) <int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}>
     { axes = Identity(one) y = Slice(x, zero, two, axes) }"""
 PLUGIN_LOG = """&&&& RUNNING TensorRT.trtexec [TensorRT v101600] # trtexec --onnx=model.onnx --plugins=./AddScalarPlugin.so
-[E] In node 0 with name: add and operator: AddScalar (checkFallbackPluginImporter): INVALID_NODE: creator && "Plugin not found"
+[E] In node 0 with name: add and operator: AddScalar (checkFallbackPluginImporter): INVALID_NODE: creator && "Plugin not found, are the plugin name, version, and namespace correct?"
 """
 STAND_IN_TRTEXEC = """#!/bin/sh
 echo '[I] TensorRT version: 8.6.1'
