@@ -55,6 +55,7 @@ void unique_by_pairs(Builder& b) {
 
 /// The nodes that the anchor's size connects it with. One patch serves them all, so only the first may go on.
 std::vector<ir::Node*> region_led_by_anchor(Builder& b) {
+  if (!b(b.anchor().output()).fact().shape_depends_on_data()) decline("its size does not depend on data");
   std::vector<ir::Node*> region = analysis::DataSizes(b.facts()).region_of(b.anchor());
   if (*std::ranges::find(region, b.anchor().op, &ir::Node::op) != &b.anchor())
     decline("it goes with an earlier one");

@@ -44,6 +44,8 @@ CASES = {
     "reshape with gaps": "p = MatMul(e, across) s = Concat <axis = 0> (n, m) y = Reshape <allowzero = 1> (p, s)",
     "regroup": "y = Reshape(d, @[2, -1])",
     "broadcast of one": "a = Slice(e, @[0], @[1], @[0]) y = Add(d, a)",
+    "broadcast of a dynamic one": "s = Shape(x) r = Gather(s, @[0]) k = Div(r, r) a = Slice(x, @[0], k, @[0]) "
+    "y = Mul(a, d)",
     "slices": "a = Slice(d, @[1], @[-1], @[0]) b = Slice(d, @[-2], @[99], @[0]) "
     "c = Slice(d, @[-1], @[-99], @[0], @[-2]) f = Slice(x, m, n, @[0]) y = Concat <axis = 0> (a, b, c, f)",
     "last row": "y = Gather(d, @[-1])",

@@ -126,7 +126,9 @@ Val hits_of(const Padded& x) {
 void non_zero(Step& s) {
   const auto [known, is_new] = s.padder.coordinates.try_emplace(s.node.input(0));
   if (is_new) known->second = from_prefix(s.sizes, coordinates_of(hits_of(s.in[0])), 1);
-  s.give(known->second);
+  // The analysis knows the size where every element is a hit.
+  const bool is_known = !s.b(s.node.output()).fact().shape_depends_on_data();
+  s.give(is_known ? Padded(s.sizes, known->second.data(), s.b(s.node.output()).shape()) : known->second);
 }
 
 /// Compress and Unique flatten their input unless they have an axis.

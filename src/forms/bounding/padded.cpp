@@ -121,13 +121,17 @@ void unite(std::vector<Lane> lanes, bool broadcasts) {
   if (broadcasts) std::erase_if(lanes, [](Lane lane) { return lane.tensor->size(lane.axis) == 1; });
   if (std::ranges::none_of(lanes, [](Lane lane) { return lane.tensor->varies(lane.axis); })) return;
   Sizes& sizes = lanes[0].tensor->sizes();
+  // A dynamic size that may be 1 does not say what the others are.
+  const auto is_decisive = [&](Expr size) {
+    return !sizes.varies(size) && (!broadcasts || size.is_constant() || sym::lower_bound(size) > 1);
+  };
   Expr size = lanes[0].tensor->size(lanes[0].axis);
   Expr capacity = lanes[0].tensor->data().dim(lanes[0].axis);
   for (const auto [tensor, axis] : lanes) {
     const Expr own = tensor->size(axis);
     const Expr room = tensor->data().dim(axis);
-    if (!sizes.varies(size)) break;
-    if (!sizes.varies(own)) {
+    if (is_decisive(size)) break;
+    if (is_decisive(own)) {
       size = capacity = own;
     } else if (own == size || !broadcasts) {
       capacity = sym::min(capacity, room);

@@ -164,7 +164,11 @@ Prefix suppress(Builder& b, int64_t needed, Val real) {
   const Candidates candidates(b, needed, real);
   const int64_t pairs =
       b.facts().bounds_in_profile(sym::product(candidates.scores.shape()) * candidates.box_count).hi;
-  if (pairs > kMostPairs) {
+  // An iteration costs as much as comparing each box with a few others.
+  constexpr int64_t kRowsPerIteration = 16;
+  const int64_t iterations = b.facts().bounds_in_profile(candidates.per_class).hi;
+  if (pairs > kMostPairs ||
+      iterations <= b.facts().bounds_in_profile(candidates.box_count).hi / kRowsPerIteration) {
     b.note("the Loop runs once for each box that the fullest class keeps");
     return suppress_greedily(candidates);
   }
