@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "analysis/data_sizes.h"
 #include "forms/bounding/bounding.h"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "analysis/data_sizes.h"
 #include "forms/bounding/bounding.h"
 #include "rules/core/rule.h"

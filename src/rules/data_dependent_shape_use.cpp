@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "analysis/data_sizes.h"
 #include "forms/bounding/bounding.h"

@@ -1,6 +1,7 @@
 // Ops that make tensors or move their elements. Most say only where each element comes from.
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/slicing.h"
 #include "forms/bounding/step.h"
