@@ -27,7 +27,8 @@ void check_activations(LayerCheck& c) {
   const auto* names = c.node.get<std::vector<std::string_view>>("activations");
   if (names == nullptr) return;
   const std::vector<GateActivation> meant = forms::gate_activations(c.node);
-  const std::vector<GateActivation> parsed = as_parsed(c.node, meant);
+  const std::vector<GateActivation> parsed =
+      c.report.target.has(target::kGateParametersByPlace) ? as_parsed(c.node, meant) : meant;
   bool is_misread = false;
   for (size_t i = 0; i < meant.size(); ++i) {
     c.refuse_if((*names)[i] != meant[i].name || meant[i].name == "Affine", target::kGateActivationNames,

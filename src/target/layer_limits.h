@@ -70,7 +70,7 @@ inline constexpr Limit kLayoutIgnored{"all", kSameActivationsBothWays.evidence, 
 inline constexpr Limit kLayoutBreaksState{"all", kSeenOnRtx14,
                                           "IRecurrenceLayer must have inputs with same shape"};
 inline constexpr Limit kGateActivationNames{"all", kSeenOnRtx14, "Unknown activation type"};
-inline constexpr Limit kGateParametersByPlace{"all", source("the GRU and RNN importers"), ""};
+inline constexpr Limit kGateParametersByPlace{"all !rtx-1.7", source("the GRU and RNN importers"), ""};
 inline constexpr Limit kZeroStateIsFloat{"rtx-1.4", kSeenOnRtx14, kGemmScalesAreFloat.message};
 inline constexpr Limit kRaggedPaddingIsFloat{"rtx", kSeenOnEachRtx,
                                              "must have `thenInput` and `elseInput` of same types"};

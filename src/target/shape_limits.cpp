@@ -33,7 +33,7 @@ const Barred kBarred[] = {
 
 // As observed on TensorRT-RTX 1.4, and the ops that its parser makes of the same layers.
 // clang-format off
-constexpr ir::Op kHostOps[] = {Abs, Add, And, Cast, CastLike, Ceil, Celu, Clip, Concat, Cos, Div, Dropout, Equal, Erf, Exp, Expand, Flatten, Floor, Gather, GatherElements, GatherND, Gemm, GlobalAveragePool, GlobalMaxPool, Greater, GreaterOrEqual, HardSigmoid, HardSwish, Identity, If, IsInf, IsNaN, LeakyRelu, Less, LessOrEqual, Log, MatMul, Max, Mean, Min, Mod, Mul, Neg, Not, OneHot, Or, Pad, Pow, Range, Reciprocal, ReduceL1, ReduceL2, ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum, ReduceSumSquare, Relu, Reshape, Round, Sigmoid, Sign, Sin, Slice, Softplus, Split, Sqrt, Squeeze, Sub, Sum, Tanh, Tile, Transpose, Trilu, Unsqueeze, Where, Xor};
+constexpr ir::Op kHostOps[] = {Abs, Add, And, Cast, CastLike, Ceil, Celu, Clip, Concat, Cos, Div, Dropout, Equal, Erf, Exp, Expand, Flatten, Floor, Gather, GatherElements, GatherND, Gemm, GlobalAveragePool, GlobalMaxPool, Greater, GreaterOrEqual, HardSigmoid, HardSwish, Identity, If, IsInf, IsNaN, LeakyRelu, Less, LessOrEqual, Log, MatMul, Max, Mean, Min, Mod, Mul, Neg, Not, OneHot, Or, Pad, Pow, Range, Reciprocal, ReduceL1, ReduceL2, ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum, ReduceSumSquare, Relu, Reshape, Round, Sigmoid, Sign, Sin, Slice, Softplus, Softsign, Split, Sqrt, Squeeze, Sub, Sum, Tanh, Tile, Transpose, Trilu, Unsqueeze, Where, Xor};
 // clang-format on
 
 }  // namespace

@@ -19,7 +19,7 @@ inline constexpr Limit kShapeTensorIsVector{
 inline constexpr Limit kShapeTensorIsStatic{"8.0-8.4", docs("ITensor::isShapeTensor"),
                                             "shape tensor must have build-time extent"};
 inline constexpr Limit kShapeTensorIsInteger{"8.0-8.2", docs("ITensor::isShapeTensor"), "shape tensor"};
-inline constexpr Limit kShapeTensorIsNotHalf{"rtx-1.4", observed("TensorRT-RTX 1.4"),
+inline constexpr Limit kShapeTensorIsNotHalf{"rtx", observed("TensorRT-RTX 1.4 to 1.7"),
                                              "ScalarOp not handled: CAST_F32_TO_"};
 inline constexpr Limit kShapeTensorIsNotFromIf{"rtx", observed("TensorRT-RTX 1.4 and 1.7"),
                                                "shape tensor must have non-negative rank"};
@@ -36,7 +36,7 @@ inline constexpr Limit kReshapeKeepsVolume{"all", observed("TensorRT-RTX 1.4"), 
 inline constexpr Limit kRankFitsOp{"all", report("8.6.1"), "dimensions are required for input"};
 inline constexpr Limit kBroadcastConforms{"all", observed("TensorRT-RTX 1.4"),
                                           "dimensions must be conformable"};
-inline constexpr Limit kSqueezeNeedsAxes{"all", source("the Squeeze importer"),
+inline constexpr Limit kSqueezeNeedsAxes{"all !rtx-1.7", source("the Squeeze importer"),
                                          "Cannot infer squeeze dimensions from a dynamic shape"};
 inline constexpr Limit kFloatRangeIsConstant{"8.0-8.2", source("the Range importer"),
                                              "For range operator with dynamic inputs"};
