@@ -44,3 +44,14 @@ def test_only_calls_at_fault_are_inlined(tmp_path):
         ("", "Softmax"),
         ("local", "Square"),
     ]
+
+
+def test_the_proof_reaches_a_branch_that_one_value_selects(tmp_path):
+    text = """g (float[n, 4] x, int64 rate) => (bool[a, b] y) <int64 usual = {16000}, int64[1] far = {9}> {
+        is_usual = Equal(rate, usual)
+        chosen = If(is_usual) <then_branch = a () => (float[] same) { same = Identity(x) },
+                               else_branch = b () => (float[] failed) { failed = Gather<axis = 1>(x, far) }>
+        y = IsInf(chosen) }"""
+    model = save(tmp_path / "model.onnx", text)
+    proof = report("fix", model, "-o", tmp_path / "out.onnx", "--target", "8.2")["proof"]
+    assert proof["status"] == "passed" and not proof["by_region"], proof
