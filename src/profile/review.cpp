@@ -79,7 +79,7 @@ class Review {
     for (size_t axis = 0; axis < input.slots.size(); ++axis) {
       const std::string_view name = input.slots[axis].name;
       if (input.slots[axis].fixed || name.empty()) continue;
-      const bool ties_one_axis = name == "-1" && target_.is_in(target::kRenamesMinusOne);
+      const bool ties_one_axis = parse_integer(name).value_or(0) < 0 && target_.is_in(target::kRenamesMinusOne);
       const auto [group, is_new] =
           group_of_name_.try_emplace({name, ties_one_axis ? axis : 0}, namesakes_.size());
       if (is_new) namesakes_.emplace_back();

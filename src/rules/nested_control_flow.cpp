@@ -61,12 +61,48 @@ const ir::Node* mixing_node(const analysis::Loop& loop, const Report& report) {
   return nullptr;
 }
 
-/// Inside a branch, the If's condition is known to be one or the other, but not by the builder.
+/// Inside a branch, the If's condition is known to be one or the other, but not by the builder. It must
+/// come from a node of the branch.
 void start_on_condition(Builder& b, const ir::Node& owner) {
   const Val condition = b.reshape(b(owner.input(0)), {});
-  const Val begins = owner.body("then_branch").encloses(*b.anchor().graph) ? condition : negate(condition);
+  const Val begins =
+      owner.body("then_branch").encloses(*b.anchor().graph) ? negate(negate(condition)) : negate(condition);
   const auto body = [&](Val index, const Vals& carried) { return forms::run_body(b, index, carried); };
   b.replace(b.loop(b.reshape(b.input(0), {}), forms::initial_values(b), body, begins));
+}
+
+/// Whether a value of a loop's body follows from one of the body's inputs.
+bool changes_with_iteration(const ir::Value& value, const ir::Graph& body) {
+  std::set<const ir::Value*> changing;
+  for (const ir::Port& input : body.inputs) changing.insert(input.value);
+  for (const ir::Node* node : body.nodes) {
+    if (std::ranges::any_of(ir::values_read(*node),
+                            [&](const ir::Value* read) { return changing.contains(read); }))
+      changing.insert(node->outputs.begin(), node->outputs.end());
+  }
+  return changing.contains(&value);
+}
+
+void check_if_in_loop(ir::Node& node, Report& report) {
+  ir::Node* loop = node.graph->owner;
+  if (loop == nullptr || loop->op != Op::Loop || !report.target.has(target::kIfInLoopInIf) ||
+      report.in(node, 0).level == Level::Weights)
+    return;
+  ir::Node* outer = enclosing(*loop, Op::If, report);
+  const auto is_from_outside = [&](const ir::Value* value) {
+    return value->graph != node.graph && report.facts[*value].level > Level::Constant;
+  };
+  if (outer == nullptr) return;
+  if (std::ranges::none_of(ir::values_read(node), is_from_outside) &&
+      changes_with_iteration(*node.input(0), *node.graph))
+    return;
+  Problem& problem = report.error(&node, target::kIfInLoopInIf,
+                                  "an `If` in a `Loop` in an `If` trips an assertion in the builder");
+  problem.cause("it reads a tensor from outside the loop")
+      .path({outer, loop, &node})
+      .help("write the inner condition with `where`");
+  mend_if(problem, node);
+  mend_if(problem, *outer);
 }
 
 void check_loop(ir::Node& node, Report& report) {
@@ -92,6 +128,7 @@ void check_loop(ir::Node& node, Report& report) {
 
 void check(ir::Node& node, Report& report) {
   if (node.op == Op::If) check_if(node, report);
+  if (node.op == Op::If) check_if_in_loop(node, report);
   if (node.op == Op::Loop) check_loop(node, report);
   int depth = 1;
   for (const ir::Node* owner = node.graph->owner; owner != nullptr; owner = owner->graph->owner) ++depth;

@@ -27,6 +27,7 @@ inline constexpr Limit kBranchOutputNamesDiffer{"8.0-8.2", source("the If import
                                                 "different output tensor names"};
 inline constexpr Limit kUnusedResultInBranch{"rtx", kSeenOnRtx, "graphScope.cpp::analyze"};
 inline constexpr Limit kConstantLoopInIf{"rtx", kSeenOnRtx, "mScopedOp2Scopes.count(childScopedOp)"};
+inline constexpr Limit kIfInLoopInIf{"rtx", kSeenOnRtx, "graphScope.cpp::analyze"};
 inline constexpr Limit kConditionIsScalar{"8.2+", source("the If and Loop importers"), "to a scalar"};
 
 // Loop.
