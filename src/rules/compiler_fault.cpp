@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "rules/core/control_flow.h"
 #include "target/compiler_faults.h"
 

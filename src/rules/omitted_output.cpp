@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "rules/core/rule.h"
 #include "target/output_limits.h"
