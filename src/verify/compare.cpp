@@ -132,7 +132,7 @@ Comparison compare(const runner::Arrays& expected, const runner::Arrays& actual,
   Comparison total;
   const auto excess = actual.find(ir::kExcessOutput);
   total.exceeds_bound =
-      excess != actual.end() && !expected.contains(excess->first) && excess->second.bytes[0] != 0;
+      excess != actual.end() && !expected.contains(excess->first) && excess->second.bytes.starts_with('\1');
   if (total.exceeds_bound) return total;
   for (const auto& [name, array] : expected) {
     std::string mismatch = "is missing";

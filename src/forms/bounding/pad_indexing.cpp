@@ -90,7 +90,7 @@ void scatter_tuples(Step& s) {
 void top_k(Step& s) {
   Padded& x = s.in[0];
   const int axis = x.axis(s.node.integer("axis", -1));
-  const Expr k = sym::max(s.exprs(1).at(0), 0);
+  const Expr k = sym::max(s.expr(1), 0);
   Expr room = s.sizes.upper(k).value_or(x.data().dim(axis));
   // Old releases take only a constant, and a real K is no more than the size.
   if (const sym::Interval range = sym::bounds(room); x.varies(axis) && range.has_upper()) room = range.hi;

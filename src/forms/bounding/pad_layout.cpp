@@ -30,6 +30,7 @@ Ints axes_in(const Step& s, size_t input, int rank, int count) {
     if (axis < -rank || axis >= rank) s.refuse();
     axis += axis < 0 ? rank : 0;
   }
+  if (std::set(axes.begin(), axes.end()).size() != axes.size()) s.refuse();
   return axes;
 }
 

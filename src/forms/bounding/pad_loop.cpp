@@ -74,7 +74,7 @@ class PaddedLoop {
 
   void count_trips() {
     std::optional<Expr> limit;
-    if (loop_.limit() != nullptr) limit = sym::max(s_.exprs(0).at(0), 0);
+    if (loop_.limit() != nullptr) limit = sym::max(s_.expr(0), 0);
     const std::optional<Expr> counted = loop_.trips();
     trips_ = counted && (counted->tags() & ~analysis::tag::kInputDim) == 0 ? counted
              : loop_.never_breaks()                                        ? limit
@@ -208,8 +208,9 @@ class PaddedLoop {
     }
     const bool adds_axis = joiner == nullptr || joiner->integer("new_axis", 0) != 0;
     const int rank = stack.rank() - (adds_axis ? 0 : 1);
-    const int axis =
-        static_cast<int>((joiner != nullptr ? joiner->integer("axis") + rank : 0) % std::max(rank, 1));
+    const int64_t stated = joiner != nullptr ? joiner->integer("axis") : 0;
+    if (stated < -rank || stated >= rank) s_.refuse();
+    const int axis = static_cast<int>((stated + rank) % rank);
 
     Shape size = stack.shape();
     size[0] = *trips_;

@@ -78,6 +78,7 @@ Val Padded::data() const {
 }
 
 Val Padded::read(const std::vector<Places>& window) const {
+  if (std::ssize(window) != rank()) decline("a rank changes, and an engine's ranks are fixed");
   if (!is_held()) return reader_(window);
   Val x = data();
   for (int at = 0; at < rank(); ++at) x = read_axis(*sizes_, x, at, window[at]);

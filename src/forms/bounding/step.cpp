@@ -109,6 +109,12 @@ Shape Step::exprs(size_t input) const {
   return {values.begin(), values.end()};
 }
 
+Expr Step::expr(size_t input) const {
+  const Shape elements = exprs(input);
+  if (elements.size() != 1) refuse();
+  return elements.front();
+}
+
 void Step::focus() {
   Vals held;
   for (const Padded& operand : in) held.push_back(operand.data());

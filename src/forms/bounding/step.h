@@ -46,6 +46,8 @@ class Step {
 
   /// The elements of a small integer input.
   Shape exprs(size_t input) const;
+  /// The one element of such an input.
+  Expr expr(size_t input) const;
   /// Makes the node, on the operands' data, the builder's anchor.
   void focus();
   /// The true size of an output, as the analysis works it out from the operands'. Nothing for one that it
