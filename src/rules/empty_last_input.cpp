@@ -10,6 +10,7 @@ void check(ir::Node& node, Report& report) {
       !target::supports(report.target, node.op))
     return;
   if (node.op == Op::Dropout && node.inputs.size() < 3) return;  // It never looks at `ratio`.
+  if (node.op == Op::Clip && node.inputs.size() == 3) return;    // With three, it tests each bound.
   report.error(&node, limit, LayerCheck{node, report}.title("cannot end its inputs with an empty name"))
       .cause("the importer counts the inputs, and so takes the omitted one as given")
       .mend("drops the empty name", [](Builder& b) { b.replace(b.again(b.inputs())); });
@@ -22,8 +23,8 @@ extern const Rule empty_last_input{
     .doc =
         "ONNX lets a node omit its last inputs either by stopping short or by giving them empty names. Some "
         "importers take only the first way. Empty names before a given input are fine.",
-    .ops = {Op::Conv, Op::Dropout, Op::Gemm, Op::LayerNormalization, Op::RotaryEmbedding, Op::Slice, Op::Split,
-            Op::Squeeze, Op::Trilu},
+    .ops = {Op::Clip, Op::Conv, Op::Dropout, Op::Gemm, Op::LayerNormalization, Op::RotaryEmbedding, Op::Slice,
+            Op::Split, Op::Squeeze, Op::Trilu},
     .check_node = check,
 };
 
