@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import threading
 from typing import Any
 
 # `python -c` would import from the current folder, which is the user's.
@@ -18,6 +19,8 @@ sys.path[:] = [entry for entry in sys.path if entry]
 DTYPES = {1: "float32", 2: "uint8", 3: "int8", 4: "uint16", 5: "int16", 6: "int32", 7: "int64", 9: "bool"}
 DTYPES.update({10: "float16", 11: "float64", 12: "uint32", 13: "uint64"})
 TYPE_NUMBERS = {name: number for number, name in DTYPES.items()}
+
+MOST_SECONDS = 300
 
 requests = sys.stdin.buffer
 answers = os.fdopen(os.dup(1), "wb")
@@ -95,6 +98,18 @@ def spread_sequences(arrays: dict[str, Any]) -> dict[str, Any]:
     return spread
 
 
+def answer(header: dict[str, Any], arrays: list[bytes]) -> None:
+    message = json.dumps(header).encode()
+    answers.writelines([len(message).to_bytes(8, "little") + message, *arrays])
+    answers.flush()
+
+
+def give_up() -> None:
+    """A Loop may never end on inputs that trtmend made up."""
+    answer({"error": f"a run took over {MOST_SECONDS} seconds; give real or smaller inputs", "machine": True}, [])
+    os._exit(1)
+
+
 def serve() -> None:
     runner: Any = None
     while length := requests.read(8):
@@ -102,6 +117,8 @@ def serve() -> None:
         received = [(entry, requests.read(entry["size"])) for entry in request.get("arrays", [])]
         header: dict[str, Any] = {}
         encoded = []
+        watchdog = threading.Timer(MOST_SECONDS, give_up)
+        watchdog.start()
         try:
             path = os.fsdecode(bytes(request.get("path", [])))
             arrays = {}
@@ -123,11 +140,8 @@ def serve() -> None:
                 text = f"{sys.executable} cannot import {error.name}; install it, or give --python"
             is_machine = isinstance(error, (ImportError, MemoryError)) or "allocate memory" in text
             header = {"error": text[:600], "machine": is_machine or "bad_alloc" in text}
-        message = json.dumps(header).encode()
-        answers.write(len(message).to_bytes(8, "little") + message)
-        for _, data in encoded:
-            answers.write(data)
-        answers.flush()
+        watchdog.cancel()
+        answer(header, [data for _, data in encoded])
 
 
 serve()
