@@ -62,6 +62,7 @@ class Campaign {
     result_.fixed = fix(step);
     if (!result_.fixed.written)
       fail("a repair failed its proof, which is a fault in trtmend: {}", result_.fixed.proof.value().reason);
+    for (const std::string& flag : result_.fixed.trtexec_flags) shop_.builder.add_trtexec_flag(flag);
     options_ = fix_options(request_, *source_);
     options_.shapes = {};
     for (const auto& [input, points, holds_values] : result_.fixed.ranges)

@@ -10,10 +10,22 @@
 #include "profile/complete.h"
 #include "profile/spelling.h"
 #include "support/text.h"
+#include "target/trtexec_flag.h"
 
 namespace trtmend::api {
 
 using Proof = trtmend::verify::Proof;
+
+namespace {
+
+/// Where trtexec has the flag, a weakly typed network with int8 Q/DQ does not build without it.
+bool needs_int8_flag(const ir::Model& model, const target::Target& target) {
+  bool is_quantized = false;
+  ir::walk(model.graph, [&](const ir::Node& node) { is_quantized |= node.op == ir::Op::DequantizeLinear; });
+  return is_quantized && !target.release().is_rtx() && target.is_in(target::trtexec_flag("--int8").releases);
+}
+
+}  // namespace
 
 bool FixResult::blocks() const { return std::ranges::any_of(findings, &diag::Finding::blocks); }
 
@@ -44,7 +56,9 @@ FixResult fix(const FixRequest& request) {
   repaired.facts.reset();
   advice.add_faults_to(result.findings, options.ignored_rules);
   result.ranges = advice.ranges;
-  result.trtexec = profile::spell({path, options.target, {advice.ranges}}, profile::Tool::Trtexec);
+  if (needs_int8_flag(model, options.target)) result.trtexec_flags = {"--int8"};
+  result.trtexec =
+      profile::spell({path, options.target, {advice.ranges}, result.trtexec_flags}, profile::Tool::Trtexec);
   const fs::path draft = output.draft(model);
   if (request.prove && repaired.changed) {
     result.proof = trtmend::verify::prove_edits(request.model, model, draft,

@@ -23,8 +23,9 @@ struct FixResult {
   std::optional<trtmend::verify::Proof> proof;  ///< None if it was not wanted, or nothing changed.
   std::optional<fs::path> written;              ///< None if the proof failed.
   std::optional<std::string>
-      trtexec;             ///< The command that builds it. None if an input's name cannot be written.
-  profile::Ranges ranges;  ///< The given shapes made whole, or a proposal.
+      trtexec;  ///< The command that builds it. None if an input's name cannot be written.
+  std::vector<std::string> trtexec_flags;  ///< What the model needs beside its shapes.
+  profile::Ranges ranges;                  ///< The given shapes made whole, or a proposal.
 
   bool blocks() const;
 };

@@ -9,7 +9,7 @@
 #include "onnx/output.h"
 #include "reduce/cut.h"
 #include "rules/core/rule.h"
-#include "target/profile_limits.h"
+#include "target/trtexec_flag.h"
 
 namespace trtmend::api {
 namespace {
@@ -70,7 +70,7 @@ std::optional<target::Target> Workshop::learn_release(const runner::Ending& endi
   const logs::Run run = logs::read(ending.log).run;
   // A failure that comes after the engine is made would vanish.
   if (run.target() && (ending.succeeded() || !run.made_an_engine)) {
-    const auto& flag = *std::ranges::find(target::kTrtexecFlags, "--skipInference", &target::TrtexecFlag::name);
+    const auto& flag = target::trtexec_flag("--skipInference");
     builder.add_trtexec_flag(std::string(run.target()->is_in(flag.releases) ? flag.name : flag.instead));
   }
   return run.target();

@@ -90,8 +90,8 @@ void gather_window(Builder& b, const ir::Node& loop) {
 }
 
 void report_shape_input(ir::Node& node, int index, ir::Node& loop, Report& report) {
-  Problem& problem = report.error(&node, target::kIterationsSetNoShape,
-                                  fmt::format("`{}` takes a size from its loop's iteration", node.op_type));
+  Problem& problem =
+      report.error(&node, target::kIterationsSetNoShape, "a size in a loop depends on the iteration");
   problem.cause(fmt::format("{} changes as {} runs", code(node.input(index)->name), mention(loop)))
       .path({&loop, &node})
       .help("index with `x[i]` rather than `x[i:i+1]`, and mask instead of cutting");

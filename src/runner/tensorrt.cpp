@@ -94,6 +94,7 @@ void TensorRt::find_builder() {
 }
 
 void TensorRt::add_trtexec_flag(std::string flag) {
+  if (flag == "--int8" && mentions(choice_.command, "--stronglyTyped")) return;  // They exclude each other.
   if (is_trtexec() && !mentions(choice_.command, flag)) choice_.command.push_back(std::move(flag));
 }
 

@@ -3,7 +3,8 @@
 import shlex
 
 import pytest
-from harness import op_types, report, trtmend
+
+from harness import op_types, report, save, trtmend
 from stand_ins import builder, chain, failing_on
 
 
@@ -42,3 +43,13 @@ def test_the_engine_cannot_overwrite_the_model(tmp_path):
     before = model.read_bytes()
     assert trtmend("build", model, "--engine", model, *builder("true")).returncode == 2
     assert model.read_bytes() == before
+
+
+def test_a_quantized_model_is_built_with_int8(tmp_path):
+    model = save(
+        tmp_path / "m.onnx",
+        """g (float[2, 4] x) => (float[2, 4] y) <float s = {0.5}, int8 z = {0}>
+        { q = QuantizeLinear(x, s, z) y = DequantizeLinear(q, s, z) }""",
+    )
+    assert "--int8" in report("fix", model, "--target", "8.6")["trtexec"]
+    assert "--int8" not in report("fix", model, "--target", "11.0")["trtexec"]
