@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import onnxruntime
+
 from corpus_models import CorpusModel, all_models
 from measure import header, median_seconds, result_of, row
 

@@ -7,11 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+import onnx
+
 from corpus_models import CorpusModel
 from harness import ROOT, nodes
 from measure import header, result_of, row
-
-import onnx
 
 REAL = {
     "silero-vad": "kUNDEFINED",

@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import header, measure, result_of, row
-
 import onnx
+
+from measure import header, measure, result_of, row
 
 CONSTANTS = "int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}"
 BLOCKER = "axes{0} = Identity(one) {2} = Slice({1}, zero, two, axes{0})"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+
 from harness import ROOT
 
 SHARED = Path(os.environ.get("TRTMEND_SHARED", ROOT.parent / "shared"))

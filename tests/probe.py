@@ -9,10 +9,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import onnx
+
 import agreement
 from probes import FAMILIES
-
-import onnx
 
 
 def run(family, word=""):

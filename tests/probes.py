@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
+import onnx
+
 from cases import cases_in
 from harness import parse
-
-import onnx
 
 
 @dataclass

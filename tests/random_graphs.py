@@ -13,16 +13,16 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-import agreement
 import numpy as np
+import onnx
+from onnx.reference import ReferenceEvaluator
+from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
+
+import agreement
 import rtx
 from corpus_models import session
 from generator import generate
 from harness import nodes, report
-from onnx.reference import ReferenceEvaluator
-from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
-
-import onnx
 
 TARGETS = ["8.2", "10.3", "rtx-1.4"]
 TIME_LIMIT_SECONDS = 120

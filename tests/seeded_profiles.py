@@ -2,9 +2,9 @@
 
 import random
 
-from corpus_models import POINTS, CorpusModel
-
 import onnx
+
+from corpus_models import POINTS, CorpusModel
 
 # Those with dynamic inputs that build on TensorRT-RTX, less the slowest.
 MODELS = """adaptive-pool-psp-dynamo basic-pitch bert bert-dynamo bicubic-superres bilstm-lengths circular-pad-dynamo

@@ -1,8 +1,8 @@
 """Quick stand-ins for a builder, as shell commands, and a model to fail them."""
 
-from harness import parse
-
 import onnx
+
+from harness import parse
 
 
 def has_op(op):

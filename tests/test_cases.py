@@ -3,11 +3,11 @@
 import os
 import re
 
+import onnx
 import pytest
+
 from cases import cases_in, read_cases
 from harness import ROOT, report, trtmend
-
-import onnx
 
 RULE_FILES = sorted((ROOT / "tests" / "rules").glob("*.onnxtxt"))
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+
 from doc_commands import EXAMPLES, PAGES, blocks
 from harness import BUILD, ROOT, save
 

@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 import pytest
+
 import trtmend
 from harness import BUILD, ROOT, parse
 from stand_ins import chain, failing_on

@@ -1,6 +1,7 @@
 """A slice of what random_graphs.py does at length."""
 
 import pytest
+
 import random_graphs
 
 

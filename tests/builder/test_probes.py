@@ -1,7 +1,8 @@
 """The target data and the rules' cases, before the real builder."""
 
-import probe
 import pytest
+
+import probe
 import rtx
 from cases import cases_in
 from harness import report

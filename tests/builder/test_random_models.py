@@ -1,6 +1,7 @@
 """A slice of what random_graphs.py does at length."""
 
 import pytest
+
 import random_graphs
 
 # The graph compiler asserts on these two after their repair, and no rule foresees it.

@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+
 from harness import report, trtmend
 from stand_ins import chain, failing_on
 

@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+
 from corpus_models import CorpusModel
 from harness import ROOT, op_types, report
 

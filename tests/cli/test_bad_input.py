@@ -4,10 +4,10 @@ import pickle
 import zipfile
 
 import numpy as np
-import pytest
-from harness import parse, save, trtmend
-
 import onnx
+import pytest
+
+from harness import parse, save, trtmend
 
 RELU = "g (float[n] x) => (float[n] z) { z = Relu(x) }"
 

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import onnxruntime
 import pytest
+
 from harness import op_types, report, save, trtmend
 
 # `d` is [n, 4], `e` is [m, 4], `v` is [n], `t` is [1, 4, n]; `n` and `m` have the shape [1].

@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+
 from harness import report, save, trtmend
 
 AT = "[05/06/2024-10:00:00] "

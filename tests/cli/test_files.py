@@ -1,9 +1,9 @@
 """What `fix` does not touch comes back as it was."""
 
 import numpy as np
-from harness import ROOT, op_types, parse, report, save, trtmend
-
 import onnx
+
+from harness import ROOT, op_types, parse, report, save, trtmend
 
 WITH_FUNCTIONS = """
 <ir_version: 10, opset_import: ["": 17, "local": 1]>

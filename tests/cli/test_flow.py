@@ -1,10 +1,10 @@
 """What the cases' proofs cannot show of repairs to control flow, declarations and random ops."""
 
 import numpy as np
-import onnxruntime
-from harness import op_types, report, save
-
 import onnx
+import onnxruntime
+
+from harness import op_types, report, save
 
 
 def fixed(folder, text, *flags):

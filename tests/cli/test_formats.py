@@ -7,11 +7,11 @@ import pty
 import shlex
 import subprocess
 
+import onnx
 import pytest
+
 from harness import BUILD, ENVIRONMENT, parse, report, save, trtmend
 from stand_ins import failing_on
-
-import onnx
 
 BLOCKED = """g (float[n, 6] x) => (float[n, 2] y) <int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}>
     { axes = Identity(one) y = Slice(x, zero, two, axes) }"""

@@ -5,10 +5,10 @@ import resource
 import signal
 import subprocess
 
-import pytest
-from harness import BUILD, parse, report, save, trtmend
-
 import onnx
+import pytest
+
+from harness import BUILD, parse, report, save, trtmend
 
 CONSTANTS = "<int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}>"
 BLOCKER = "axes = Identity(one) y = Slice({}, zero, two, axes)"

@@ -1,6 +1,7 @@
 """Analysis and proof past a plugin."""
 
 import pytest
+
 from harness import op_types, report, save, tool, trtmend
 
 HEADER = '<ir_version: 8, opset_import: ["": 17, "mine": 1]>\n'

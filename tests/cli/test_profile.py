@@ -3,10 +3,10 @@
 import ast
 import shlex
 
-import pytest
-from harness import report, save, trtmend
-
 import onnx
+import pytest
+
+from harness import report, save, trtmend
 
 PAIR = "g (float[b, 3, h] image, float[b, 1, 1] gain) => (float[b, 3, h] z) { z = Mul(image, gain) }"
 TILES = """g (float[1, 1, h] x) => (float[1, 2, h] z) <float[1, 1, 8] k = {1, 1, 1, 1, 1, 1, 1, 1}> {

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from harness import report, save
 
 CONSTANTS = "<int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}, int64[2] frozen = {1, -1}>"

@@ -1,9 +1,9 @@
 """A repair keeps a layer in int8 wherever the target can run it so, and says when it cannot."""
 
+import onnx
+
 from cases import read_cases
 from harness import ROOT, report
-
-import onnx
 
 DEFAULT_CONV = next(read_cases(ROOT / "tests/rules/unsupported-quantization.onnxtxt"))
 

@@ -6,11 +6,11 @@ import signal
 import subprocess
 import time
 
+import onnx
 import pytest
+
 from harness import BUILD, ENVIRONMENT, op_types, report, save, trtmend
 from stand_ins import builder, chain, failing_on, has_op
-
-import onnx
 
 SHAPES = ["--minShapes=v0:2x64", "--optShapes=v0:8x64", "--maxShapes=v0:32x64"]
 

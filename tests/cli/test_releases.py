@@ -1,6 +1,7 @@
 """`check --target all`, the oldest release, `targets` and `rules`."""
 
 import pytest
+
 from harness import report, save, trtmend
 
 HARD_SWISH = "g (float[n, 4] x) => (float[n, 4] z) { z = HardSwish(x) }"

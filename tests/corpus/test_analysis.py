@@ -4,12 +4,12 @@ import collections
 import json
 
 import numpy as np
+import onnx
 import pytest
+from onnx import TensorProto, helper
+
 from corpus_models import POINTS, all_models, session
 from harness import nodes, tool
-
-import onnx
-from onnx import TensorProto, helper
 
 MODELS = all_models()
 totals = collections.Counter()

@@ -1,6 +1,7 @@
 """Models whose sizes depend on data, on releases that cannot have them everywhere."""
 
 import pytest
+
 from corpus_models import CorpusModel
 from harness import report
 

@@ -1,10 +1,10 @@
 """The public failures that trtmend was written for."""
 
+import onnx
+
 import rtx
 from corpus_models import CorpusModel
 from harness import nodes, op_types, report
-
-import onnx
 
 
 def test_sam2_loses_its_one_hot_and_stays_dynamic(tmp_path):

@@ -5,6 +5,7 @@ import json
 
 import onnx
 import pytest
+
 import rtx
 from corpus_models import SHARED, CorpusModel
 from harness import nodes, report

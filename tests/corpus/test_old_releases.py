@@ -4,11 +4,11 @@ import csv
 import filecmp
 import functools
 
+import onnx
 import pytest
+
 from corpus_models import SHARED, CorpusModel, all_models, session
 from harness import op_types, report
-
-import onnx
 
 
 @functools.cache

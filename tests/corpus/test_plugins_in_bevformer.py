@@ -1,10 +1,10 @@
 """BEVFormer's encoder as its TensorRT port exports it: three plugin nodes among 800."""
 
 import numpy as np
+import onnx
+
 from corpus_models import CorpusModel
 from harness import op_types, report
-
-import onnx
 
 MODEL = CorpusModel("bevformer-encoder-plugin")
 PLUGINS = [

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pytest
+
 import rtx
 from corpus_models import POINTS, CorpusModel, all_models, make_array, session
 from harness import report, trtmend

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+
 from cases import read_cases
 from corpus_models import SHARED
 from harness import report

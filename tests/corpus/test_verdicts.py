@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from corpus_models import SHARED, CorpusModel
 from harness import ROOT, op_types, report
 

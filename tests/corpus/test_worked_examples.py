@@ -1,6 +1,7 @@
 """The docs' commands that name a corpus model."""
 
 import pytest
+
 from corpus_models import FILLED
 from doc_commands import EXAMPLES
 

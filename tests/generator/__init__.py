@@ -4,9 +4,9 @@ import random
 from dataclasses import dataclass
 
 import numpy as np
-from corpus_models import session
-
 import onnx
+
+from corpus_models import session
 from generator import bodies, elementwise, layers, layout, shapes  # noqa: F401 (they register their steps)
 from generator.graph import SYMBOLS, Graph, Size
 

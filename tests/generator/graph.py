@@ -7,7 +7,6 @@ import operator
 from dataclasses import dataclass
 
 import numpy as np
-
 import onnx
 
 STEPS = {}  # With their weights.
