@@ -50,7 +50,7 @@ class Bookmark {
     Specimen specimen = bench.stage(*model, model->graph, std::move(premises));
     bench.build(specimen);
     const auto failure = Failure::of(specimen.ending, match);
-    if (!failure || failure->signature() != saved.at("failure")) return std::nullopt;
+    if (!failure || failure->signature() != saved.value("failure", "")) return std::nullopt;
     return specimen;
   }
 
@@ -66,7 +66,7 @@ ReduceResult reduce(const ReduceRequest& request) {
   repair::Options options = repair_options(request, *source);
   const fs::path path =
       request.output.empty() ? fs::path(request.model).replace_extension(".reduced.onnx") : request.output;
-  onnx::Output{path, *source};  // Fails now if it would fail later.
+  { const onnx::Output can_be_written(path, *source); }
   Workshop shop(request.builder, request.python);
   const Bookmark bookmark(request, path);
 

@@ -11,9 +11,9 @@
 namespace trtmend::forms {
 namespace {
 
-using Window = std::vector<Places>;
+using PlacesByAxis = std::vector<Places>;
 
-Shape counts_of(const Window& window) {
+Shape counts_of(const PlacesByAxis& window) {
   Shape counts;
   for (const Places& places : window) counts.push_back(places.count);
   return counts;
@@ -70,7 +70,7 @@ Padded picked(const Padded& x, Ints axes, Expr place) {
   for (int axis = 0; axis < x.rank(); ++axis) {
     if (!std::ranges::binary_search(axes, axis)) size.push_back(x.size(axis));
   }
-  return {x.sizes(), x.type(), size, [=](Window window) {
+  return {x.sizes(), x.type(), size, [=](PlacesByAxis window) {
             for (const int64_t axis : axes) window.insert(window.begin() + axis, {1, place});
             return x.sizes().b.squeeze(x.read(window), axes);
           }};
@@ -82,8 +82,8 @@ void unsqueeze(Step& s) {
   std::ranges::sort(axes);
   Shape size = x.size();
   for (const int64_t axis : axes) size.insert(size.begin() + axis, 1);
-  s.give({s.sizes, x.type(), size, [=, &b = s.b](const Window& window) {
-            Window inner = window;
+  s.give({s.sizes, x.type(), size, [=, &b = s.b](const PlacesByAxis& window) {
+            PlacesByAxis inner = window;
             for (const int64_t axis : axes | std::views::reverse) inner.erase(inner.begin() + axis);
             return b.expand(b.unsqueeze(x.read(inner), axes), counts_of(window));
           }});
@@ -104,8 +104,8 @@ void expand(Step& s, const Padded& x, Shape size) {
       result = sym::max(own, result) * sym::min(sym::min(own, result), 1);
     }
   }
-  s.give({s.sizes, x.type(), size, [=, &b = s.b](const Window& window) {
-            Window inner(window.begin() + added, window.end());
+  s.give({s.sizes, x.type(), size, [=, &b = s.b](const PlacesByAxis& window) {
+            PlacesByAxis inner(window.begin() + added, window.end());
             for (int axis = 0; axis < x.rank(); ++axis) {
               if (x.size(axis) == 1) inner[axis] = {1};
               if (may_be_one[axis] && x.varies(axis))
@@ -142,7 +142,7 @@ void range(Step& s) {
     size = s.sizes.measured(unary(Op::Ceil, b.cast(end - start, Type::Float) / b.cast(step, Type::Float)),
                             known ? s.sizes.upper(*known) : std::nullopt);
   }
-  s.give({s.sizes, start.type(), {size}, [=, &b](const Window& window) {
+  s.give({s.sizes, start.type(), {size}, [=, &b](const PlacesByAxis& window) {
             const Val places = b.cast(window[0].list(b), start.type());
             return from == 0 && by == 1 ? places : start + places * step;
           }});
@@ -157,7 +157,7 @@ struct Stride {
 Padded sliced(const Padded& x, const std::vector<Stride>& strides) {
   Sizes& sizes = x.sizes();
   Shape size = x.size();
-  Window sources(size.size());
+  PlacesByAxis sources(size.size());
   for (const auto& [axis, start, end, step] : strides) {
     const auto [first, count] = analysis::cut(size[axis], start, end, step);
     std::optional<Expr> most = sizes.upper(size[axis]);
@@ -172,7 +172,7 @@ Padded sliced(const Padded& x, const std::vector<Stride>& strides) {
     size[axis] = sizes.plain(count, most);
     sources[axis] = {.first = sizes.plain(first), .step = step};
   }
-  return {sizes, x.type(), size, [=](Window window) {
+  return {sizes, x.type(), size, [=](PlacesByAxis window) {
             for (size_t axis = 0; axis < window.size(); ++axis)
               window[axis] = window[axis].moved(sources[axis].first, sources[axis].step);
             return x.read(window);
@@ -203,7 +203,7 @@ void split(Step& s) {
 /// `x` within a frame of `size`, in which it begins at `starts`. Without a border it lies in `fill`.
 Padded bordered(const Padded& x, const Shape& starts, const Shape& size, std::optional<Border> border,
                 Val fill) {
-  return {x.sizes(), x.type(), never_negative(size), [=, &b = x.sizes().b](Window window) {
+  return {x.sizes(), x.type(), never_negative(size), [=, &b = x.sizes().b](PlacesByAxis window) {
             Val is_within;
             for (int axis = 0; axis < x.rank(); ++axis) {
               if (starts[axis] == 0 && size[axis] == x.size(axis)) continue;
@@ -252,7 +252,7 @@ bool pad_layout(Step& s) {
     case Op::Identity: s.give(x); break;
     case Op::Cast: {
       const Type to = ir::to_type(s.node.integer("to"));
-      const auto read = [=](const Window& window) { return x.sizes().b.cast(x.read(window), to); };
+      const auto read = [=](const PlacesByAxis& window) { return x.sizes().b.cast(x.read(window), to); };
       s.give(x.is_held() ? x.with_data(s.b.cast(x.data(), to)) : Padded(s.sizes, to, x.size(), read));
       break;
     }
