@@ -20,7 +20,7 @@ REAL = {
     "topk-4096-keypoints": "3840",
 }
 PLANTED = ["swin", "rt-detr", "detr", "wenet-encoder", "whisper-dynamo", "t5", "convnext", "mobilenet-v3"]
-PEER_SECONDS = 300
+PEER_SECONDS = 60
 
 
 def node_count(path: Path) -> int:

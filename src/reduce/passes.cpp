@@ -102,25 +102,34 @@ std::vector<double> odds_by_length(const Nodes& nodes, const analysis::Facts& fa
   return odds;
 }
 
-/// Finds the shortest start of the model that fails, whose last node must be among the guilty, and grows back
-/// from that. One search does the work of two, since the guilty are nearly always neighbours.
-void cut_from_both_ends(Driver& driver) {
-  size_t passes = 0;
-  for (Nodes nodes = backbone(driver.best()); nodes.size() > passes + 1; nodes = backbone(driver.best())) {
+/// Narrows down the place of the last guilty node, by building parts that end before or after it, and grows
+/// back from there. One search does the work of two, since the guilty are nearly always neighbours: a part
+/// starts only `margin` nodes before those that are still in doubt. Returns false if that misled it.
+bool cut_from_both_ends(Driver& driver, size_t margin) {
+  size_t cleared = 0;
+  for (Nodes nodes = backbone(driver.best()); nodes.size() > cleared + 1; nodes = backbone(driver.best())) {
     const std::vector<double> odds = odds_by_length(nodes, *driver.best().facts);
-    std::vector<size_t> lengths;
+    const size_t start = cleared - std::min(cleared, margin);
+    std::vector<size_t> ends;
     std::vector<Cut> cuts;
     for (int part = 1; part <= driver.jobs(); ++part) {
-      const double share = std::lerp(odds[passes], odds.back(), part / (driver.jobs() + 1.0));
-      lengths.push_back(std::clamp<size_t>(std::ranges::lower_bound(odds, share) - odds.begin(), passes + 1,
-                                           nodes.size() - 1));
-      cuts.push_back(keeping(std::span(nodes).first(lengths.back()), driver.best()));
+      const double share = std::lerp(odds[cleared], odds.back(), part / (driver.jobs() + 1.0));
+      ends.push_back(std::clamp<size_t>(std::ranges::lower_bound(odds, share) - odds.begin(), cleared + 1,
+                                        nodes.size() - 1));
+      cuts.push_back(keeping(std::span(nodes).subspan(start, ends.back() - start), driver.best()));
     }
     const size_t passed = driver.first_that_fails(cuts).value_or(cuts.size());
-    if (passed > 0) passes = lengths[passed - 1];
+    if (passed > 0) cleared = ends[passed - 1];
+    if (passed < cuts.size()) cleared -= start;
   }
   const Nodes nodes = backbone(driver.best());
-  if (nodes.size() > 1) grow_from(driver, nodes.back(), true, nodes.size());
+  return nodes.size() <= 1 || grow_from(driver, nodes.back(), true, nodes.size());
+}
+
+void cut_from_both_ends(Driver& driver) {
+  constexpr size_t kMargin = 8;
+  if (!cut_from_both_ends(driver, kMargin) && backbone(driver.best()).size() > 2 * kMargin)
+    cut_from_both_ends(driver, SIZE_MAX);
 }
 
 template <class Propose>
