@@ -23,13 +23,19 @@ def target_with_work(model: Path, output: Path) -> str:
 
 
 def fastest_rewriter(model: Path, output: Path) -> tuple[str, Figure]:
-    figures = {
-        "onnxsim": measure("onnxsim", model, output),
-        "onnxslim": measure("onnxslim", model, output),
-        "Polygraphy": measure("polygraphy", "surgeon", "sanitize", "--fold-constants", model, "-o", output),
-        "onnxscript": measure(sys.executable, "-c", ONNXSCRIPT, model, output),
+    """Each is stopped once it has lost."""
+    commands: dict[str, list[object]] = {
+        "onnxslim": ["onnxslim", model, output],
+        "onnxsim": ["onnxsim", model, output],
+        "onnxscript": [sys.executable, "-c", ONNXSCRIPT, model, output],
+        "Polygraphy": ["polygraphy", "surgeon", "sanitize", "--fold-constants", model, "-o", output],
     }
-    return min(((name, each) for name, each in figures.items() if each.status == 0), key=lambda item: item[1].seconds)
+    best = ("none finished", Figure(30, 0, 0))
+    for name, command in commands.items():
+        figure = measure("timeout", "--signal=KILL", best[1].seconds, *command)
+        if figure.status == 0 and figure.seconds < best[1].seconds:
+            best = (name, figure)
+    return best
 
 
 def bare_runs(model: Path, mended: Path, folder: Path) -> float:
