@@ -6,14 +6,12 @@
 
 namespace trtmend::target {
 
-inline constexpr Evidence kSeenOnEveryRtx = observed("TensorRT-RTX 1.4 to 1.7");
-
-inline constexpr Limit kScalarAfterConv1d{"rtx", kSeenOnEveryRtx,
+inline constexpr Limit kScalarAfterConv1d{"rtx", kSeenOnRtx14To17,
                                           "CHECK(nbdims_bias == 4 || nbdims_bias == 5) failed"};
 inline constexpr Limit kDecidedLogic{"rtx-1.4-rtx-1.6", observed("TensorRT-RTX 1.4 to 1.6"), "CHECK(0) failed"};
 inline constexpr Limit kDecidedLogicAsReported{"10.12 !rtx", report("10.12"), kDecidedLogic.message};
-inline constexpr Limit kResizeAfterControlFlow{"rtx", kSeenOnEveryRtx, "insert_point is not in bb"};
+inline constexpr Limit kResizeAfterControlFlow{"rtx", kSeenOnRtx14To17, "insert_point is not in bb"};
 /// A segmentation fault.
-inline constexpr Limit kRunningSumSetsShapeInBody{"rtx", kSeenOnEveryRtx, ""};
+inline constexpr Limit kRunningSumSetsShapeInBody{"rtx", kSeenOnRtx14To17, ""};
 
 }  // namespace trtmend::target

@@ -6,13 +6,12 @@
 
 namespace trtmend::target {
 
-inline constexpr Evidence kSeenOnRtx = observed("TensorRT-RTX 1.4 and 1.7");
-
 // If.
 inline constexpr Limit kBranchRanksEqual{"all", docs("IIfConditional"),
                                          "IIfConditionalOutputLayer inputs must have the same shape"};
 inline constexpr Limit kUndecidedBranchRanksEqual{
-    "10.11+", kSeenOnRtx, "Must have inputs with equal ranks when condition is not a build-time constant"};
+    "10.11+", kSeenOnRtx14And17,
+    "Must have inputs with equal ranks when condition is not a build-time constant"};
 inline constexpr Limit kBranchShapesEqual{"8.0-10.10", docs("IIfConditional"), kBranchRanksEqual.message};
 /// The parser compares the branches even where the condition is a constant at build time.
 inline constexpr Releases kComparesDecidedBranches = "8.0-10.3";
@@ -20,26 +19,27 @@ inline constexpr Releases kComparesDecidedBranches = "8.0-10.3";
 inline constexpr Releases kProfileDecidesBranch = "10.11+";
 /// The If has a size that is dynamic and the same in both branches, and either another that differs or an If
 /// around it.
-inline constexpr Limit kDynamicIfAssertion{"rtx", kSeenOnRtx,
+inline constexpr Limit kDynamicIfAssertion{"rtx", kSeenOnRtx14And17,
                                            "CHECK(static_cast<size_t>(i) < op->input_size()) failed"};
-inline constexpr Limit kBothBranchesAreChecked{"all", kSeenOnRtx, "violate shape constraints"};
+inline constexpr Limit kBothBranchesAreChecked{"all", kSeenOnRtx14And17, "violate shape constraints"};
 inline constexpr Limit kBranchOutputNamesDiffer{"8.0-8.2", source("the If importer"),
                                                 "different output tensor names"};
-inline constexpr Limit kUnusedResultInBranch{"rtx", kSeenOnRtx, "graphScope.cpp::analyze"};
-inline constexpr Limit kConstantLoopInIf{"rtx", kSeenOnRtx, "mScopedOp2Scopes.count(childScopedOp)"};
-inline constexpr Limit kIfInLoopInIf{"rtx", kSeenOnRtx, "graphScope.cpp::analyze"};
+inline constexpr Limit kUnusedResultInBranch{"rtx", kSeenOnRtx14And17, "graphScope.cpp::analyze"};
+inline constexpr Limit kConstantLoopInIf{"rtx", kSeenOnRtx14And17, "mScopedOp2Scopes.count(childScopedOp)"};
+inline constexpr Limit kIfInLoopInIf{"rtx", kSeenOnRtx14And17, "graphScope.cpp::analyze"};
 inline constexpr Limit kConditionIsScalar{"8.2+", source("the If and Loop importers"), "to a scalar"};
 
 // Loop.
 inline constexpr Limit kBodyInputNeedsLoopInput{"all", source("the Loop importer"),
                                                 "Node input was not registered"};
-inline constexpr Limit kLoopNeedsAnEnd{"all", kSeenOnRtx, "is missing a trip limit"};
+inline constexpr Limit kLoopNeedsAnEnd{"all", kSeenOnRtx14And17, "is missing a trip limit"};
 /// A constant trip count of 2^31 - 1 or more is dropped.
 inline constexpr Releases kDropsHugeTripCount = "8.5+";
 inline constexpr Limit kIterationNumberIsVector{"8.0-8.5", source("the Loop importer"), ""};
 inline constexpr Limit kIterationNumberIsScalar{"8.6+", source("the Loop importer"), ""};
-inline constexpr Limit kCarriedShapesStay{"all", kSeenOnRtx, "inputs to IRecurrenceLayer have different"};
-inline constexpr Limit kIterationsSetNoShape{"all", kSeenOnRtx, "newNodeOrder.size() == g.nodes.size()"};
+inline constexpr Limit kCarriedShapesStay{"all", kSeenOnRtx14And17,
+                                          "inputs to IRecurrenceLayer have different"};
+inline constexpr Limit kIterationsSetNoShape{"all", kSeenOnRtx14And17, "newNodeOrder.size() == g.nodes.size()"};
 inline constexpr Limit kScanOutputIs1024Long{"8.0-10.10", source("the Loop importer"), ""};
 inline constexpr Limit kScanOutputNeedsTripCount{"10.11+", source("the Loop importer"),
                                                  "cannot infer the shape of scan output"};

@@ -6,8 +6,7 @@
 
 namespace trtmend::target {
 
-inline constexpr Limit kNeedsAnOutput{"all", observed("TensorRT-RTX 1.4"),
-                                      "Network must have at least one output"};
+inline constexpr Limit kNeedsAnOutput{"all", kSeenOnRtx14, "Network must have at least one output"};
 inline constexpr Limit kTensorsOnly{"all", source("importInput and importModel"),
                                     "Failed to convert ONNX date type"};
 inline constexpr Limit kOutputNeedsType{"all", source("importModel"), "Failed to convert ONNX date type"};

@@ -7,9 +7,6 @@
 
 namespace trtmend::target {
 
-inline constexpr Evidence kSeenOnRtx14 = observed("TensorRT-RTX 1.4");
-inline constexpr Evidence kSeenOnEachRtx = observed("TensorRT-RTX 1.4 to 1.7");
-
 // Normalisations.
 inline constexpr Limit kNormHasOneOutput{"10.6+", kSeenOnRtx14, "doesn't support mode than 1 outputs"};
 inline constexpr Limit kOldNormHasOneOutput{"8.0-10.5", source("parseGraph"),
@@ -72,10 +69,9 @@ inline constexpr Limit kLayoutBreaksState{"all", kSeenOnRtx14,
 inline constexpr Limit kGateActivationNames{"all", kSeenOnRtx14, "Unknown activation type"};
 inline constexpr Limit kGateParametersByPlace{"all !rtx-1.7", source("the GRU and RNN importers"), ""};
 inline constexpr Limit kZeroStateIsFloat{"rtx-1.4", kSeenOnRtx14, kGemmScalesAreFloat.message};
-inline constexpr Limit kRaggedPaddingIsFloat{"rtx", kSeenOnEachRtx,
+inline constexpr Limit kRaggedPaddingIsFloat{"rtx", kSeenOnRtx14To17,
                                              "must have `thenInput` and `elseInput` of same types"};
-inline constexpr Limit kWideningBreaksLoop{"rtx", observed("TensorRT-RTX 1.4 and 1.7"),
-                                           "op_constraints_msg_streamer_t"};
+inline constexpr Limit kWideningBreaksLoop{"rtx", kSeenOnRtx14And17, "op_constraints_msg_streamer_t"};
 
 // Inputs with empty names.
 inline constexpr Limit kEmptyInputCounts{"all", kSeenOnRtx14, "Invalid Node"};
@@ -119,13 +115,13 @@ constexpr bool has_attention_kernel(int bits, int64_t head_size, int64_t heads, 
 inline constexpr Limit kRotaryTablesFitInput{"10.15+", kSeenOnRtx14, "but must have the same"};
 
 // ONNX Runtime's ops, where TensorRT-RTX has importers for them.
-inline constexpr Limit kMultiHeadIsPlain{"rtx-1.6+", kSeenOnEachRtx, "MultiHeadAttention"};
-inline constexpr Limit kMultiHeadSizesAlike{"rtx-1.6+", kSeenOnEachRtx, "must have the same head dimension"};
-inline constexpr Limit kRotaryHeadsAreStated{"rtx-1.5+", kSeenOnEachRtx, "num_heads attribute is required"};
-inline constexpr Limit kRotaryPositionsAreListed{"rtx-1.5+", kSeenOnEachRtx,
+inline constexpr Limit kMultiHeadIsPlain{"rtx-1.6+", kSeenOnRtx14To17, "MultiHeadAttention"};
+inline constexpr Limit kMultiHeadSizesAlike{"rtx-1.6+", kSeenOnRtx14To17, "must have the same head dimension"};
+inline constexpr Limit kRotaryHeadsAreStated{"rtx-1.5+", kSeenOnRtx14To17, "num_heads attribute is required"};
+inline constexpr Limit kRotaryPositionsAreListed{"rtx-1.5+", kSeenOnRtx14To17,
                                                  "positionIds has rank 1 but must have rank 2"};
-inline constexpr Limit kSkipHasFullRank{"rtx", kSeenOnEachRtx, "x.nbDims == y.nbDims failed"};
-inline constexpr Limit kSkipNormHasNoStatistics{"rtx", kSeenOnEachRtx,
+inline constexpr Limit kSkipHasFullRank{"rtx", kSeenOnRtx14To17, "x.nbDims == y.nbDims failed"};
+inline constexpr Limit kSkipNormHasNoStatistics{"rtx", kSeenOnRtx14To17,
                                                 "only support output and input_skip_bias_sum"};
 
 // Caches.

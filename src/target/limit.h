@@ -19,6 +19,10 @@ constexpr Evidence docs(std::string_view page) { return {Evidence::Kind::Docs, p
 /// Seen in users' public logs.
 constexpr Evidence report(std::string_view what) { return {Evidence::Kind::Report, what}; }
 
+inline constexpr Evidence kSeenOnRtx14 = observed("TensorRT-RTX 1.4");
+inline constexpr Evidence kSeenOnRtx14And17 = observed("TensorRT-RTX 1.4 and 1.7");
+inline constexpr Evidence kSeenOnRtx14To17 = observed("TensorRT-RTX 1.4 to 1.7");
+
 /// Something that some releases refuse or get wrong.
 struct Limit {
   Releases releases;

@@ -50,7 +50,7 @@ constexpr Evidence kRegistrations = source("the parser's list of importers");
 constexpr Limit kNoPlugin{"all", kRegistrations,
                           "Plugin not found, are the plugin name, version, and namespace correct?"};
 constexpr Limit kFailingChecker{"9.1+", kRegistrations, "UNSUPPORTED_NODE: false"};
-constexpr Limit kNoRunner{"rtx", observed("TensorRT-RTX 1.4"), "has no runners that implement it"};
+constexpr Limit kNoRunner{"rtx", kSeenOnRtx14, "has no runners that implement it"};
 constexpr Limit kNoNonZeroPlugin{"rtx-1.7+", observed("TensorRT-RTX 1.7's Python package"),
                                  "NonZero plugin creator version 1 was not found"};
 /// Where DFT is a plugin.

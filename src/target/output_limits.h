@@ -8,6 +8,6 @@ namespace trtmend::target {
 
 /// Later parsers were not read; TensorRT-RTX 1.4 takes two empty names.
 inline constexpr Limit kOutputNamesAreUnique{"8.0-10.1", source("toposort"), "Output name is not unique"};
-inline constexpr Limit kDropoutMaskIsNamed{"rtx", observed("TensorRT-RTX 1.4 and 1.7"), "nonEmptyOutputs =="};
+inline constexpr Limit kDropoutMaskIsNamed{"rtx", kSeenOnRtx14And17, "nonEmptyOutputs =="};
 
 }  // namespace trtmend::target

@@ -7,7 +7,7 @@
 namespace trtmend::target {
 
 /// TensorRT-RTX 1.4 does not look in the plugin registry.
-constexpr Limit kTakesNoPlugins{"rtx-1.4", observed("TensorRT-RTX 1.4"), "is not supported in TensorRT-RTX"};
+constexpr Limit kTakesNoPlugins{"rtx-1.4", kSeenOnRtx14, "is not supported in TensorRT-RTX"};
 /// A `plugin_namespace` attribute makes the parser prefer a plugin to its own op of that name.
 constexpr Limit kNamespaceChoosesPlugin{"11.0+", source("shouldImportAsPlugin"), ""};
 /// trtexec's `--enablePluginOverride` does the same for every node.

@@ -6,21 +6,19 @@
 
 namespace trtmend::target {
 
-inline constexpr Evidence kProfileSeen = observed("TensorRT-RTX 1.4");
-
-inline constexpr Limit kProfileFitsInputs{"all", kProfileSeen, "Dimension mismatch for tensor"};
-inline constexpr Limit kProfileHasRank{"all", kProfileSeen, "dimensions but profile"};
-inline constexpr Limit kProfileIsOrdered{"all", kProfileSeen, "MIN<=OPT<=MAX"};
-inline constexpr Limit kProfileHoldsInt32{"all", kProfileSeen, "return x >= 0"};
-inline constexpr Limit kProfileGivesValues{"all", kProfileSeen, "number of elements in shape tensor"};
+inline constexpr Limit kProfileFitsInputs{"all", kSeenOnRtx14, "Dimension mismatch for tensor"};
+inline constexpr Limit kProfileHasRank{"all", kSeenOnRtx14, "dimensions but profile"};
+inline constexpr Limit kProfileIsOrdered{"all", kSeenOnRtx14, "MIN<=OPT<=MAX"};
+inline constexpr Limit kProfileHoldsInt32{"all", kSeenOnRtx14, "return x >= 0"};
+inline constexpr Limit kProfileGivesValues{"all", kSeenOnRtx14, "number of elements in shape tensor"};
 /// The builder tries the graph at opt. At min and max it only warns.
-inline constexpr Limit kGraphRunsAtOpt{"all", kProfileSeen, "violate shape constraints"};
-inline constexpr Limit kGraphMayFailLater{"all", kProfileSeen, ""};
+inline constexpr Limit kGraphRunsAtOpt{"all", kSeenOnRtx14, "violate shape constraints"};
+inline constexpr Limit kGraphMayFailLater{"all", kSeenOnRtx14, ""};
 /// The assertion stops the build only if it can never hold.
 inline constexpr Limit kNamesAreAsserted{"8.2-8.4", source("assertDimsWithSameNameAreEqual"),
                                          "all named dimensions that share the same name must be equal"};
-inline constexpr Limit kNamesAgreeAtOpt{"8.5+", kProfileSeen, "Dimensions with name"};
-inline constexpr Limit kNamedRangesOverlap{"8.5+", kProfileSeen, "dimensions with this name"};
+inline constexpr Limit kNamesAgreeAtOpt{"8.5+", kSeenOnRtx14, "Dimensions with name"};
+inline constexpr Limit kNamedRangesOverlap{"8.5+", kSeenOnRtx14, "dimensions with this name"};
 /// A name such as `-1` ties only the same axis of different inputs.
 inline constexpr Releases kRenamesMinusOne = "10.10+";
 inline constexpr Limit kVolumeFitsInt32{"8.0-10.10", docs("ITensor"), "tensor volume exceeds"};

@@ -8,11 +8,10 @@
 namespace trtmend::target {
 
 inline constexpr Evidence kQuantizeImporter = source("QuantDequantLinearHelper");
-inline constexpr Evidence kQuantizationSeen = observed("TensorRT-RTX 1.4 and 1.7");
 
 // Types. The parser reads uint8 weights as int32, and the builder has no DequantizeLinear for those.
-inline constexpr Limit kNoUInt8Codes{"all", kQuantizationSeen, "input type of UINT8"};
-inline constexpr Limit kNoInt32Codes{"all", kQuantizationSeen, "input has type Int32 but must have type"};
+inline constexpr Limit kNoUInt8Codes{"all", kSeenOnRtx14And17, "input type of UINT8"};
+inline constexpr Limit kNoInt32Codes{"all", kSeenOnRtx14And17, "input has type Int32 but must have type"};
 inline constexpr Limit kUInt8IsTakenForInt8{"all", kQuantizeImporter, ""};
 inline constexpr Limit kScaleIsFloat32{"8.0-8.6", kQuantizeImporter, ""};
 inline constexpr Limit kEvenRowsOf4Bits{"10.0-10.5", kQuantizeImporter, "with an odd last dimension"};
@@ -28,7 +27,7 @@ inline constexpr Limit kSymmetricOnly[] = {
 inline constexpr Limit kZeroPointIsRequired{"8.0-8.6", kQuantizeImporter, "requires 3 inputs"};
 inline constexpr Limit kZeroPointIsConstant{"all", docs("IQuantizeLayer"), ""};
 /// Or an Identity or a Cast of one.
-inline constexpr Limit kZeroPointIsInitializer{"11.0+ rtx", kQuantizationSeen, "which is not an initializer"};
+inline constexpr Limit kZeroPointIsInitializer{"11.0+ rtx", kSeenOnRtx14And17, "which is not an initializer"};
 inline constexpr Limit kScaleIsPositive{"all", kQuantizeImporter, "Scale coefficients must all be positive"};
 /// As observed on 1.7.
 inline constexpr Releases kInt4BlocksTakeAnyScale = "rtx";
@@ -44,6 +43,6 @@ inline constexpr Limit kBlocksComeFromShapes{"10.0+", kQuantizeImporter,
 
 inline constexpr Limit kNoInt8Convolution{"rtx-1.4-rtx-1.6", observed("TensorRT-RTX 1.4 to 1.6"),
                                           "dtype == myelinTypeFloat"};
-inline constexpr Limit kQuantizationNeedsGpu{"rtx-1.4", observed("TensorRT-RTX 1.4"), "generateForCurrent"};
+inline constexpr Limit kQuantizationNeedsGpu{"rtx-1.4", kSeenOnRtx14, "generateForCurrent"};
 
 }  // namespace trtmend::target

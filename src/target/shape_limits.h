@@ -19,23 +19,20 @@ inline constexpr Limit kShapeTensorIsVector{
 inline constexpr Limit kShapeTensorIsStatic{"8.0-8.4", docs("ITensor::isShapeTensor"),
                                             "shape tensor must have build-time extent"};
 inline constexpr Limit kShapeTensorIsInteger{"8.0-8.2", docs("ITensor::isShapeTensor"), "shape tensor"};
-inline constexpr Limit kShapeTensorIsNotHalf{"rtx", observed("TensorRT-RTX 1.4 to 1.7"),
-                                             "ScalarOp not handled: CAST_F32_TO_"};
-inline constexpr Limit kShapeTensorIsNotFromIf{"rtx", observed("TensorRT-RTX 1.4 and 1.7"),
+inline constexpr Limit kShapeTensorIsNotHalf{"rtx", kSeenOnRtx14To17, "ScalarOp not handled: CAST_F32_TO_"};
+inline constexpr Limit kShapeTensorIsNotFromIf{"rtx", kSeenOnRtx14And17,
                                                "shape tensor must have non-negative rank"};
-inline constexpr Limit kShapeInputIsInteger{"all", observed("TensorRT-RTX 1.4 and 1.7"),
-                                            "shape tensor and must have type Int32"};
-inline constexpr Limit kShapeHasFixedLength{"all", observed("TensorRT-RTX 1.4 and 1.7"),
+inline constexpr Limit kShapeInputIsInteger{"all", kSeenOnRtx14And17, "shape tensor and must have type Int32"};
+inline constexpr Limit kShapeHasFixedLength{"all", kSeenOnRtx14And17,
                                             "value should have been set by symbolic execution of producer"};
 /// A size is followed back only through the ops of `host_computes`.
 inline constexpr Releases kAsksDeviceForSizes = "rtx";
 
-inline constexpr Limit kInputSizeFitsInt32{"10.11+", observed("TensorRT-RTX 1.4 and 1.7"), "isValidDims"};
+inline constexpr Limit kInputSizeFitsInt32{"10.11+", kSeenOnRtx14And17, "isValidDims"};
 
-inline constexpr Limit kReshapeKeepsVolume{"all", observed("TensorRT-RTX 1.4"), "reshape changes volume"};
+inline constexpr Limit kReshapeKeepsVolume{"all", kSeenOnRtx14, "reshape changes volume"};
 inline constexpr Limit kRankFitsOp{"all", report("8.6.1"), "dimensions are required for input"};
-inline constexpr Limit kBroadcastConforms{"all", observed("TensorRT-RTX 1.4"),
-                                          "dimensions must be conformable"};
+inline constexpr Limit kBroadcastConforms{"all", kSeenOnRtx14, "dimensions must be conformable"};
 inline constexpr Limit kSqueezeNeedsAxes{"all !rtx-1.7", source("the Squeeze importer"),
                                          "Cannot infer squeeze dimensions from a dynamic shape"};
 inline constexpr Limit kFloatRangeIsConstant{"8.0-8.2", source("the Range importer"),

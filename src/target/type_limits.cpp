@@ -22,8 +22,6 @@ struct OperandLimit {
 
 // clang-format off
 constexpr Evidence kConversion = source("convertDtype");
-constexpr Evidence kSeen = observed("TensorRT-RTX 1.4");
-constexpr Evidence kSeenOnBoth = observed("TensorRT-RTX 1.4 and 1.7");
 constexpr std::string_view kUnknownType = "Unsupported ONNX data type";
 
 const TypeLimit kAbsentTypes[] = {
@@ -36,22 +34,22 @@ const TypeLimit kAbsentTypes[] = {
 
 const TypeLimit kInterfaceTypes[] = {
     {{UInt8}, {"8.0-8.4", kConversion, kUnknownType}},
-    {{Int8}, {"rtx-1.4", kSeen, "cannot be quantized by"}},
+    {{Int8}, {"rtx-1.4", kSeenOnRtx14, "cannot be quantized by"}},
 };
 
 const TypeLimit kIntermediateTypes[] = {
     {{UInt8}, {"8.0-8.4", kConversion, kUnknownType}},
     {{UInt8}, {"8.5+", source("parseNode"), "does not support UINT8 types for intermediate tensors"}},
-    {{Int8}, {"rtx-1.4", kSeen, "cannot be quantized by"}},
+    {{Int8}, {"rtx-1.4", kSeenOnRtx14, "cannot be quantized by"}},
     {{Int8}, {"8.0-10.16", docs("the parser's table of operators"), ""}},
-    {{Float8E4M3FN}, {"rtx", kSeenOnBoth, "has datatype FP8 but is not"}},
+    {{Float8E4M3FN}, {"rtx", kSeenOnRtx14And17, "has datatype FP8 but is not"}},
     {{Float8E4M3FN, Int4, Float4E2M1}, {"9.0+", docs("the parser's table of operators"), ""}},
 };
 
 const TypeLimit kConstantTypes[] = {
     {{Int8}, {"8.0-8.4", report("8.2 and 8.4"), "invalid weights type of Int8"}},
-    {{Int8, Int4}, {"10.0+", kSeenOnBoth, "is only allowed before DQ"}},
-    {{Float8E4M3FN}, {"9.0+", kSeenOnBoth, "has datatype FP8 but is not consumed by"}},
+    {{Int8, Int4}, {"10.0+", kSeenOnRtx14And17, "is only allowed before DQ"}},
+    {{Float8E4M3FN}, {"9.0+", kSeenOnRtx14And17, "has datatype FP8 but is not consumed by"}},
 };
 
 constexpr Evidence kImporter = source("the op's importer");
@@ -61,7 +59,7 @@ constexpr std::string_view kNotFloat = "but must have type Float";
 
 const OperandLimit kOperands[] = {
     {{MatMul, Gemm, PRelu}, {Int32, Int64}, {"all", kImporter, kInvalidType}},
-    {{Einsum}, {Int32, Int64}, {"rtx", kSeen, kInvalidType}},
+    {{Einsum}, {Int32, Int64}, {"rtx", kSeenOnRtx14, kInvalidType}},
     {{Einsum}, {Int32, Int64}, {"8.2+", docs("IEinsumLayer"), ""}},
     {{Relu}, {Int32}, {"all", source("activationHelper"), kInvalidType}},
     {{Erf, ReduceL2, ReduceLogSum, ReduceLogSumExp}, {Int32, Int64}, {"all", source("unaryHelper"), kInvalidUnary}},
@@ -69,7 +67,7 @@ const OperandLimit kOperands[] = {
     {{Pow}, {Int32, Int64}, {"8.0-10.7", source("elementwiseCheck"), ""}},
     {{TopK, ArgMax, ArgMin}, {Int32}, {"8.0-8.5", kImporter, kInvalidType}},
     {{Resize, Upsample}, {Int32}, {"8.0-8.4", kImporter, ""}},
-    {{Resize, Upsample, GridSample, MaxPool}, {Int32, Int64}, {"rtx", kSeen, kNotFloat}},
+    {{Resize, Upsample, GridSample, MaxPool}, {Int32, Int64}, {"rtx", kSeenOnRtx14, kNotFloat}},
     {{Resize, Upsample, GridSample, MaxPool}, {Int32, Int64}, {"all", docs("the parser's table of operators"), ""}},
     {{Clip, Mod}, {Int8}, {"all", kImporter, ""}},
     {{Einsum, GridSample}, {Int8}, {"rtx", observed("TensorRT-RTX 1.7"), ""}},
@@ -83,10 +81,10 @@ const OperandLimit kOperands[] = {
 
     {{Range, STFT}, {Half, BFloat16}, {"all", kImporter, ""}},
     {{Mish, LpNormalization, LpPool, GlobalLpPool, DeformConv, HardSwish}, {BFloat16}, {"9.0-10.10", kImporter, ""}},
-    {{Mish, LpNormalization, LpPool, GlobalLpPool, HardSwish}, {BFloat16}, {"10.11+", kSeenOnBoth, ""}},
-    {{RandomUniform, RandomUniformLike, RandomNormal, RandomNormalLike}, {BFloat16}, {"rtx", kSeenOnBoth, "toType == DataType::kFLOAT"}},
-    {{RandomUniform, RandomUniformLike, RandomNormal, RandomNormalLike}, {Half}, {"rtx-1.4", kSeen, "randomGenerateNode.cpp::validateTypes"}},
-    {{Celu, MeanVarianceNormalization}, {Half, BFloat16}, {"11.0+ rtx", kSeenOnBoth, "must have same input types"}},
+    {{Mish, LpNormalization, LpPool, GlobalLpPool, HardSwish}, {BFloat16}, {"10.11+", kSeenOnRtx14And17, ""}},
+    {{RandomUniform, RandomUniformLike, RandomNormal, RandomNormalLike}, {BFloat16}, {"rtx", kSeenOnRtx14And17, "toType == DataType::kFLOAT"}},
+    {{RandomUniform, RandomUniformLike, RandomNormal, RandomNormalLike}, {Half}, {"rtx-1.4", kSeenOnRtx14, "randomGenerateNode.cpp::validateTypes"}},
+    {{Celu, MeanVarianceNormalization}, {Half, BFloat16}, {"11.0+ rtx", kSeenOnRtx14And17, "must have same input types"}},
 };
 // clang-format on
 

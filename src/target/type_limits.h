@@ -24,7 +24,7 @@ const Limit* bars_operand(const Target& target, ir::Op op, ir::Type type);
 inline constexpr Releases kComparesUInt8 = "rtx";
 /// With bounds that are weights, and a lower one among them.
 inline constexpr Releases kClipsInt8 = "rtx-1.5+";
-inline constexpr Limit kNoEmptyUInt8Weights{"rtx", observed("TensorRT-RTX 1.4 and 1.7"),
+inline constexpr Limit kNoEmptyUInt8Weights{"rtx", kSeenOnRtx14And17,
                                             "basic_string::_M_construct null not valid"};
 inline constexpr Limit kUInt8Operand{"8.5+", source("notInvalidType"), "input type of UINT8"};
 inline constexpr Limit kInt32OutputIsDeclaredSo{"all", source("importModel"),
