@@ -53,9 +53,10 @@ void infer_separate_attention(Inference& c) {
 
 void infer_embedding(Inference& c) {
   const Shape shape{c.dim(0, 0), c.dim(0, 1), c.dim(2, 1)};
-  c.set(c.in(2).type, shape, 0);
+  const Type type = c.node.op == Op::MsQEmbedLayerNormalization ? Type::Float : c.in(2).type;
+  c.set(type, shape, 0);
   c.set(Type::Int32, {shape[0]}, 1);
-  c.set(c.in(2).type, shape, 2);
+  c.set(type, shape, 2);
 }
 
 void infer_linear_model(Inference& c) {
@@ -117,7 +118,7 @@ bool infer_contrib(Inference& c) {
     case Op::MsFusedMatMul: infer_fused_matmul(c); break;
     case Op::MsAttention: case Op::MsQAttention: infer_packed_attention(c); break;
     case Op::MsMultiHeadAttention: case Op::MsGroupQueryAttention: infer_separate_attention(c); break;
-    case Op::MsEmbedLayerNormalization: infer_embedding(c); break;
+    case Op::MsEmbedLayerNormalization: case Op::MsQEmbedLayerNormalization: infer_embedding(c); break;
     case Op::MlLinearClassifier: case Op::MlLinearRegressor: infer_linear_model(c); break;
     default: return false;
   }

@@ -127,8 +127,6 @@ void attention(Builder& b) {
 /// points.
 void embedding(Builder& b) {
   enum : size_t { kFirstTable = 2, kMask = 7, kFirstScale, kFirstZeroPoint = 13 };
-  if (b.anchor().domain != "com.microsoft" || b.anchor().op_type != "QEmbedLayerNormalization")
-    decline("trtmend knows no other form of it");
   Vals inputs = b.inputs();
   inputs.resize(kMask + 1);
   for (size_t i = 0; kFirstTable + i < kMask; ++i) {
@@ -175,7 +173,7 @@ extern const Family quantized_layers{
     {Op::MsMatMulIntegerToFloat, kBetweenPairs, matmul_to_float},
     {Op::MsDynamicQuantizeMatMul, kBetweenPairs, dynamic_matmul},
     {Op::MsQAttention, kBetweenPairs, attention},
-    {Op::Other, "dequantizes its tables", embedding},
+    {Op::MsQEmbedLayerNormalization, "dequantizes its tables", embedding},
     {Op::MsDynamicQuantizeLSTM, "writes it as LSTM", lstm},
 };
 

@@ -60,6 +60,7 @@ class RoleFinder {
       case Op::ScatterND: return limit(role_.indexes, index == 1 ? user.input(0) : nullptr, 0);
       case Op::RoiAlign: return limit(role_.indexes, index == 2 ? user.input(0) : nullptr, 0);
       case Op::MsEmbedLayerNormalization:
+      case Op::MsQEmbedLayerNormalization:
         return limit(role_.indexes, index < 2 ? user.input(index == 0 ? 2 : 4) : nullptr, 0);
       case Op::LSTM:
       case Op::GRU:

@@ -13,9 +13,9 @@ inline constexpr auto kQuantizedOperators = [] {
   // clang-format off
   return std::array{
       ConvInteger, DynamicQuantizeLinear, MatMulInteger, QLinearConv, QLinearMatMul, MsDynamicQuantizeLSTM,
-      MsDynamicQuantizeMatMul, MsMatMulIntegerToFloat, MsMatMulNBits, MsQAttention, MsQGemm, MsQLinearAdd,
-      MsQLinearAveragePool, MsQLinearConcat, MsQLinearGlobalAveragePool, MsQLinearLeakyRelu, MsQLinearMul,
-      MsQLinearSigmoid, MsQLinearSoftmax};
+      MsDynamicQuantizeMatMul, MsMatMulIntegerToFloat, MsMatMulNBits, MsQAttention, MsQEmbedLayerNormalization,
+      MsQGemm, MsQLinearAdd, MsQLinearAveragePool, MsQLinearConcat, MsQLinearGlobalAveragePool,
+      MsQLinearLeakyRelu, MsQLinearMul, MsQLinearSigmoid, MsQLinearSoftmax};
   // clang-format on
 }();
 
