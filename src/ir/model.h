@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ir/graph.h"
+#include "support/pool.h"
 
 namespace trtmend::ir {
 
@@ -52,8 +53,8 @@ class Model {
   void relink();
 
  private:
-  std::deque<Value> values_;
-  std::deque<Node> nodes_;
+  Pool<Value> values_;
+  Pool<Node> nodes_;
   std::deque<Graph> graphs_;
   std::deque<Tensor> tensors_;
   std::deque<Declaration> declarations_;

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <deque>
+#include <memory_resource>
+
+namespace trtmend {
+
+/// A list that only grows, whose elements never move. They lie side by side, so that a pass over a large graph
+/// reads memory in order; a plain deque scatters its blocks among all other allocations.
+template <class T>
+class Pool : private std::pmr::monotonic_buffer_resource, public std::pmr::deque<T> {
+ public:
+  explicit Pool(size_t size = 0) : std::pmr::deque<T>(size, static_cast<memory_resource*>(this)) {}
+};
+
+}  // namespace trtmend
