@@ -6,6 +6,7 @@ It must run on Python 3.8.
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sys
@@ -21,6 +22,10 @@ DTYPES.update({10: "float16", 11: "float64", 12: "uint32", 13: "uint64"})
 TYPE_NUMBERS = {name: number for number, name in DTYPES.items()}
 
 MOST_SECONDS = 300
+
+# If memory runs out, the kernel is to end this process, and none of the user's.
+with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as eagerness:
+    eagerness.write("1000")
 
 requests = sys.stdin.buffer
 answers = os.fdopen(os.dup(1), "wb")

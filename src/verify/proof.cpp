@@ -96,7 +96,8 @@ Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& 
   ir::walk(original.graph,
            [&](const ir::Node& node) { trial.excuses_rounding |= node.op == ir::Op::NonMaxSuppression; });
   Proof proof = run(trial, options);
-  if (proof.status != Status::Failed && !proof.engine.empty()) try_hard_cases(trial, options, proof);
+  if (proof.status != Status::Failed && !proof.engine.empty() && !proof.machine_gave_out)
+    try_hard_cases(trial, options, proof);
   if (proof.status != Status::Impossible) return proof;
   return prove_around_plugins(original, facts, candidate, options).value_or(proof);
 }
@@ -127,7 +128,8 @@ Proof prove_edits(const fs::path& original_file, ir::Model& edited, const fs::pa
   if (whole.status != Status::Impossible && !may_be_noise &&
       !(only_values_differ && amplifies_rounding(*original)))
     return whole;
-  Proof regions = prove_regions(*original, facts, edited, options);
+  Proof regions =
+      prove_regions(*original, facts, edited, options, whole.machine_gave_out ? Feed::MadeUp : Feed::Computed);
   if (may_be_noise && regions.status != Status::Passed) {
     Proof noisy = prove_whole(*original, facts, edited, written, options, true);
     noisy.within_noise = true;

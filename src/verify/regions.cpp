@@ -36,28 +36,20 @@ bool has_changed(const ir::Node& node) {
          });
 }
 
-/// The values of the original at which the regions are cut, for one run of it.
-class CutValues {
+/// Runs the original as far as the cuts.
+class Probe {
  public:
-  CutValues(ir::Model& original, const analysis::Facts& facts, std::vector<ir::Value*> cuts,
-            const Options& options, const fs::path& scratch)
-      : facts_(facts),
-        cuts_(std::move(cuts)),
-        probe_(rewrite::extract(original, facts, cuts_)),
-        worker_(options.python) {
-    worker_.ask_to_load(runnable_file(original, *probe_.graph, {}, scratch));
-    try {
-      worker_.answer();
-    } catch (const runner::RunFailed&) {
-      runs_ = false;
-    }
+  /// Throws RunFailed.
+  Probe(ir::Model& original, const analysis::Facts& facts, const std::vector<ir::Value*>& cuts,
+        const Options& options, const fs::path& scratch)
+      : cuts_(cuts), part_(rewrite::extract(original, facts, cuts)), worker_(options.python) {
+    worker_.ask_to_load(runnable_file(original, *part_.graph, {}, scratch));
+    worker_.answer();
   }
 
-  bool runs() const { return runs_; }
-
-  Arrays computed_from(const Arrays& inputs) {
+  Arrays values_at_cuts(const Arrays& inputs) {
     Arrays fed;
-    for (const ir::Value* input : probe_.cuts)
+    for (const ir::Value* input : part_.cuts)
       fed.emplace(fmt::format("in{}", fed.size()), inputs.find(input->name)->second);
     worker_.ask_to_run(fed);
     try {
@@ -71,25 +63,24 @@ class CutValues {
     }
   }
 
-  Arrays made_up(sym::Assignment sizes, Filling filling) const {
-    constexpr int64_t kAnySize = 3;
-    sizes.resize(facts_.scope().symbol_count());
-    for (int symbol = facts_.input_symbol_count(); symbol < std::ssize(sizes); ++symbol) {
-      if (!facts_.source(symbol).is_element) sizes[symbol] = kAnySize;
-    }
-    Arrays by_name;
-    for (const ir::Value* cut : cuts_)
-      by_name.emplace(cut->name, make_input(*cut, facts_, sizes, filling, by_name.size()));
-    return by_name;
-  }
-
  private:
-  const analysis::Facts& facts_;
-  std::vector<ir::Value*> cuts_;
-  rewrite::Extract probe_;
+  const std::vector<ir::Value*>& cuts_;
+  rewrite::Extract part_;
   runner::OrtWorker worker_;
-  bool runs_ = true;
 };
+
+Arrays made_up(const std::vector<ir::Value*>& cuts, const analysis::Facts& facts, sym::Assignment sizes,
+               Filling filling) {
+  constexpr int64_t kAnySize = 3;
+  sizes.resize(facts.scope().symbol_count());
+  for (int symbol = facts.input_symbol_count(); symbol < std::ssize(sizes); ++symbol) {
+    if (!facts.source(symbol).is_element) sizes[symbol] = kAnySize;
+  }
+  Arrays by_name;
+  for (const ir::Value* cut : cuts)
+    by_name.emplace(cut->name, make_input(*cut, facts, sizes, filling, by_name.size()));
+  return by_name;
+}
 
 /// Gives an extract's inputs and outputs the names of the values that they stand for.
 void name_ports(ir::Model& model, const rewrite::Extract& part, std::span<ir::Value* const> outputs) {
@@ -139,7 +130,7 @@ class Pair {
   }
 
   /// Compares the values that were added, each computed from the nearest cuts.
-  Proof compare(const IsCut& is_cut) {
+  Proof compare(const IsCut& is_cut, Feed feed = Feed::Computed) {
     if (old_outputs_.empty()) return {.reason = "no region can be compared"};
     const rewrite::Extract old_part = rewrite::extract(original_, facts_, old_outputs_, is_cut);
     const rewrite::Extract new_part = rewrite::extract(edited_, edited_facts_, new_outputs_, is_cut);
@@ -152,22 +143,28 @@ class Pair {
     }
 
     const TemporaryFolder scratch;
-    CutValues values(original_, facts_, cuts, options_, scratch.path() / "probe.onnx");
+    std::optional<Probe> probe;
+    try {
+      if (feed == Feed::Computed)
+        probe.emplace(original_, facts_, cuts, options_, scratch.path() / "probe.onnx");
+    } catch (const runner::RunFailed&) {  // Made-up values will do.
+    }
     Arrays latest;
     Trial trial{.original = runnable_file(original_, *old_part.graph, {}, scratch.path() / "original.onnx"),
                 .candidate = runnable_file(edited_, *new_part.graph, {}, scratch.path() / "candidate.onnx"),
                 .adapt = [&](const Arrays&) { return only(latest, new_part); }};
-    if (values.runs()) {
+    if (probe) {
       for (const Sample& sample : samples_for(facts_, options_)) {
         trial.samples.emplace_back([&, sample](Filling filling) {
           const auto inputs = sample(filling);
-          return inputs ? std::optional(only(latest = values.computed_from(*inputs), old_part)) : std::nullopt;
+          return inputs ? std::optional(only(latest = probe->values_at_cuts(*inputs), old_part)) : std::nullopt;
         });
       }
     } else {
       for (const sym::Assignment& sizes : profile::sample_sizes(facts_)) {
-        trial.samples.emplace_back(
-            [&, sizes](Filling filling) { return only(latest = values.made_up(sizes, filling), old_part); });
+        trial.samples.emplace_back([&, sizes](Filling filling) {
+          return only(latest = made_up(cuts, facts_, sizes, filling), old_part);
+        });
       }
     }
     Proof proof = run(trial, options_);
@@ -219,7 +216,7 @@ bool is_same_plugin(const ir::Node& a, const ir::Node& b) {
 }  // namespace
 
 Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model& edited,
-                    const Options& options) {
+                    const Options& options, Feed feed) {
   Pair pair(original, facts, edited, options);
   const auto is_cut = [&](const ir::Value& value) {
     return pair.is_shared(value) && facts[*pair.before(value)].level > analysis::Level::Constant;
@@ -236,7 +233,7 @@ Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model
       if (broken == nullptr) broken = culprit;
     }
   }
-  Proof proof = pair.compare(is_cut);
+  Proof proof = pair.compare(is_cut, feed);
   if (broken == nullptr || proof.status == Proof::Status::Failed) return proof;
   proof.by_region = true;
   proof.reason = fmt::format("the original cannot run at {}, so there is nothing to compare its repair with{}",

@@ -85,7 +85,7 @@ class Runs {
                         : original_.engine() + " and " + candidate_.engine();
     for (const Sample& sample : trial_.samples) {
       try_sample(sample);
-      if (proof_.status == Status::Failed || is_over_) break;
+      if (proof_.status == Status::Failed || proof_.machine_gave_out) break;
     }
     if (proof_.status == Status::Passed) proof_.reason.clear();
     return proof_;
@@ -95,16 +95,17 @@ class Runs {
   bool both_ran(const Outcome& expected, const Outcome& actual, std::string_view what) {
     if (!expected.failure && !actual.failure) return true;
     const RunFailed& failure = expected.failure ? *expected.failure : *actual.failure;
-    is_over_ = failure.fault == RunFailed::Fault::Machine;
-    proof_.reason = is_over_ ? failure.what()
-                             : fmt::format("the {} model does not {}: {}",
-                                           expected.failure ? "original" : "new", what, failure.what());
-    if (!expected.failure && !is_over_) proof_.status = Status::Failed;
+    proof_.machine_gave_out = failure.fault == RunFailed::Fault::Machine;
+    proof_.reason = proof_.machine_gave_out
+                        ? failure.what()
+                        : fmt::format("the {} model does not {}: {}", expected.failure ? "original" : "new",
+                                      what, failure.what());
+    if (!expected.failure && !proof_.machine_gave_out) proof_.status = Status::Failed;
     return false;
   }
 
   void try_sample(const Sample& sample) {
-    for (auto filling = first_filling_; filling <= Filling::Zeros && !is_over_;
+    for (auto filling = first_filling_; filling <= Filling::Zeros && !proof_.machine_gave_out;
          filling = static_cast<Filling>(static_cast<int>(filling) + 1)) {
       std::optional<Arrays> inputs;
       try {
@@ -183,7 +184,6 @@ class Runs {
   OrtWorker original_, candidate_;
   Proof proof_;
   Filling first_filling_ = Filling::Varied;
-  bool is_over_ = false;
 };
 
 }  // namespace

@@ -35,9 +35,15 @@ struct Trial {
 /// Runs both files side by side on each sample.
 Proof run(const Trial& trial, const Options& options);
 
-/// Compares only the nodes that differ, on the original's own intermediate values if it runs.
+/// What a region is fed.
+enum class Feed {
+  Computed,  ///< The original's own intermediate values, if it runs.
+  MadeUp,
+};
+
+/// Compares only the nodes that differ.
 Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model& edited,
-                    const Options& options);
+                    const Options& options, Feed feed);
 
 /// Compares all but the plugins, which must be the same in both: their results are made up, and their inputs
 /// compared. Nothing if the original has none.

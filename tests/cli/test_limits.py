@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 
 import onnx
 import pytest
@@ -78,6 +79,17 @@ def test_a_huge_constant_is_not_folded(tmp_path):
         { flat = ConstantOfShape(size) w = Cos(flat) y = ConvTranspose(x, w) }"""
     done = trtmend("fix", save(tmp_path / "m.onnx", text), "--target", "8.2", "--no-verify", preexec_fn=capped)
     assert done.returncode == 1 and (tmp_path / "m.trt.onnx").stat().st_size < 1000
+
+
+def test_a_model_that_does_not_fit_in_memory_is_proved_by_region(tmp_path):
+    text = f"""g (float[n, 4] x) => (float[n, 2] y) {CONSTANTS} {{
+        size = Constant <value_ints = [65536, 65536]> () least = ReduceMin <keepdims = 0> (x)
+        huge = Expand(least, size) total = ReduceMax <keepdims = 0> (huge) s = Add(x, total) {BLOCKER.format("s")} }}"""
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nulimit -d 2000000; exec {sys.executable} "$@"')
+    python.chmod(0o755)
+    proof = report("fix", save(tmp_path / "m.onnx", text), "--target", "8.6", "--python", python)["proof"]
+    assert (proof["status"], proof["by_region"]) == ("passed", True) and "memory" in proof["reason"]
 
 
 @pytest.fixture
