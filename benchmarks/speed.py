@@ -7,11 +7,12 @@ from pathlib import Path
 
 import trtmend
 from corpus_models import SHARED, CorpusModel
-from measure import Figure, header, measure, median_seconds, result_of, row
+from measure import Figure, header, measure, median_seconds, result_of, row, run
 
 MODELS = ["sam2-decoder", "piper", "maskrcnn", "bert-base", "llama-80-layers"]
 MODELS += ["rt-detr", "minilm-quantized", "whisper-dynamo", "wenet-encoder", "swin"]
 WORKER = Path(__file__).parent.parent / "src" / "runner" / "ort_worker.py"
+RECORDER = Path(__file__).parent / "recorder.py"
 ONNXSCRIPT = "import sys, onnx, onnxscript.optimizer as o; onnx.save(o.optimize(onnx.load(sys.argv[1])), sys.argv[2])"
 
 
@@ -38,18 +39,15 @@ def fastest_rewriter(model: Path, output: Path) -> tuple[str, Figure]:
     return best
 
 
-def bare_runs(model: Path, mended: Path, folder: Path) -> float:
-    """Records what a proof asks of ONNX Runtime, and plays it back with nothing else, one model after the other."""
-    recorder = folder / "recorder"
-    recorder.write_text(f'#!/bin/bash\nexec {sys.executable} "$@" < <(tee {folder}/asked.$$)\n')
-    recorder.chmod(0o755)
-    result_of("verify", model, mended, "--python", recorder)
-    seconds = measure(
-        "sh", "-c", f"for asked in {folder}/asked.*; do {sys.executable} {WORKER} 0 < $asked; done"
-    ).seconds
-    for asked in folder.glob("asked.*"):
-        asked.unlink()
-    return seconds
+def bare_runs(fix: list[object], folder: Path) -> float:
+    """Records what `fix` asks of ONNX Runtime, and plays it back with nothing else, one model after the other."""
+    with tempfile.TemporaryDirectory(dir=folder) as tapes:
+        python = Path(tapes) / "python"
+        python.write_text(f'#!/bin/sh\nexec {sys.executable} {RECORDER} {tapes} "$@"\n')
+        python.chmod(0o755)
+        run([*fix, "--python", python])
+        replay = f"for tape in {tapes}/*/tape; do {sys.executable} {WORKER} 0 < $tape; done"
+        return measure("sh", "-c", replay).seconds
 
 
 def compare(name: str, folder: Path) -> dict[str, float]:
@@ -61,9 +59,9 @@ def compare(name: str, folder: Path) -> dict[str, float]:
     peer = measure("trtcheck", model, "--target-trt", "8.6")
     check = measure("trtmend", "check", model, "-t", target)
     rewriter_name, rewriter = fastest_rewriter(model, output)
-    fix = ["trtmend", "fix", model, "-o", output, "-t", target, "--allow=all"]
+    fix: list[object] = ["trtmend", "fix", model, "-o", output, "-t", target, "--allow=all"]
     unproved, proved = measure(*fix, "--no-verify"), measure(*fix)
-    bare = bare_runs(model, output, folder)
+    bare = bare_runs(fix, folder)
     in_python = median_seconds(lambda: trtmend.check(model, target=target))
     fix_in_python = median_seconds(lambda: trtmend.fix(model, output, target=target, allow="all", verify=False))
     row(name, target, check, peer, unproved, f"{proved.seconds:.3g} s", f"{rewriter} ({rewriter_name})")
