@@ -9,6 +9,7 @@
 namespace trtmend::analysis {
 
 enum Point { kMin, kOpt, kMax };
+inline constexpr std::array kPoints{kMin, kOpt, kMax};
 
 /// An optimisation profile, by input name. It may leave inputs out.
 struct Profile {

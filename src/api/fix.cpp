@@ -84,8 +84,7 @@ std::string verdict(const FixResult& result, diag::Style style) {
               ? style.paint(Tone::Bad, "still blocked") + fmt::format(" by {}.\n", diag::tally(result.findings))
               : style.paint(Tone::Good, "nothing blocks") + ", so it is predicted to build.\n";
   if (!result.trtexec) return text;
-  const bool is_proposed =
-      profile::is_empty(result.request.shapes) && result.trtexec->find(" --minShapes=") != std::string::npos;
+  const bool is_proposed = profile::is_empty(result.request.shapes) && !result.ranges.empty();
   return text + fmt::format("To build it{}:\n{}\n",
                             is_proposed ? ", with shapes of your own in place of these" : "", *result.trtexec);
 }

@@ -19,7 +19,7 @@ using profile::Ranges;
 
 profile::CommandLine command_line_of(const ProfileRequest& request) {
   profile::CommandLine line = profile::read_command_line(request.line);
-  for (const analysis::Point point : profile::kPoints) {
+  for (const analysis::Point point : analysis::kPoints) {
     if (!request.shapes[point].empty()) line.profiles.front()[point] = request.shapes[point];
   }
   const size_t words_for_model = request.model.empty() ? 1 : 0;

@@ -74,7 +74,7 @@ std::string to_json(const ProfileResult& result) {
   Json flags = Json::array();
   const profile::ShapeFlags texts =
       profile::shape_flags(result.command.profiles.front(), result.command.target);
-  for (const analysis::Point point : profile::kPoints) {
+  for (const analysis::Point point : analysis::kPoints) {
     if (!texts[point].empty())
       flags.push_back(fmt::format("--{}Shapes={}", profile::kPointNames[point], texts[point]));
   }

@@ -35,6 +35,11 @@ class Bookmark {
         diag::dump({{"question", question_}, {"failure", failure.signature()}, {"shapes", best.shape_flags}}));
   }
   void remove() const { fs::remove(path_); }
+  /// Removes the unfinished result too, if there is one.
+  void withdraw() const {
+    if (!fs::remove(path_)) return;
+    for (const char* suffix : {"", ".log", ".data"}) fs::remove(output_.string() + suffix);
+  }
 
   /// The earlier result, built again, if it is of the same request and still fails as it did.
   std::optional<Specimen> resume(trtmend::reduce::Bench& bench, analysis::Premises premises,
@@ -94,10 +99,6 @@ ReduceResult reduce(const ReduceRequest& request) {
     shop.save(best, path, *source);
     bookmark.save(best, *failure);
   };
-  const auto withdraw = [&] {
-    if (!fs::exists(path.string() + ".resume")) return;
-    for (const char* suffix : {"", ".log", ".data", ".resume"}) fs::remove(path.string() + suffix);
-  };
   try {
     const trtmend::reduce::Reduced reduced =
         trtmend::reduce::reduce(std::move(*start), shop.bench, *failure, suspects, keep);
@@ -106,7 +107,7 @@ ReduceResult reduce(const ReduceRequest& request) {
         Failure::of(reduced.specimen.ending, request.builder.match).value_or(*failure).text();
     result.ran_out_of_builds = reduced.ran_out_of_builds;
   } catch (const trtmend::reduce::NoCulprit&) {
-    withdraw();
+    bookmark.withdraw();
     throw;
   }
   if (!result.ran_out_of_builds) bookmark.remove();

@@ -7,7 +7,7 @@
 #include "logs/reading.h"
 #include "onnx/origin.h"
 #include "onnx/output.h"
-#include "reduce/cut.h"
+#include "reduce/weights.h"
 #include "rules/core/rule.h"
 #include "target/trtexec_flag.h"
 
@@ -21,27 +21,6 @@ runner::BuilderChoice choice_of(const BuilderRequest& request, const std::option
       .command = request.command, .python = python, .time_limit = std::chrono::seconds(request.timeout)};
   for (const std::string_view word : split(request.ssh, ' ')) choice.ssh.emplace_back(word);
   return choice;
-}
-
-/// Whether a tensor of any size is, bit for bit, the start of the one of that name in `source`.
-bool holds_weights_of(const ir::Model& model, const ir::Model& source) {
-  std::map<std::string_view, const ir::Tensor*> small;
-  const auto each_constant = [](const ir::Model& in, const std::function<void(const ir::Value&)>& visit) {
-    ir::walk(in.graph, [&](const ir::Node& node) {
-      for (const ir::Value* input : node.inputs) {
-        if (input != nullptr && input->constant() != nullptr && reduce::is_weights(*input->constant()))
-          visit(*input);
-      }
-    });
-  };
-  each_constant(model, [&](const ir::Value& value) { small[value.name] = value.constant(); });
-  bool holds = false;
-  each_constant(source, [&](const ir::Value& value) {
-    std::string ours, theirs;
-    holds = holds || (small.contains(value.name) &&
-                      value.constant()->bytes(theirs).starts_with(small[value.name]->bytes(ours)));
-  });
-  return holds;
 }
 
 }  // namespace
@@ -96,7 +75,7 @@ Reproducer Workshop::save(const reduce::Specimen& specimen, const fs::path& path
     else
       saved.nodes.push_back({rules::place_of(*original->second), onnx::origin_of(*original->second)});
   }
-  saved.holds_weights = holds_weights_of(*specimen.model, source);
+  saved.holds_weights = reduce::holds_real_weights(*specimen.model);
   return saved;
 }
 

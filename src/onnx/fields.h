@@ -6,7 +6,7 @@
 namespace trtmend::onnx::field {
 
 // clang-format off
-namespace model { enum { IrVersion = 1, Producer = 2, ProducerVersion = 3, Graph = 7, Opset = 8, Function = 25 }; }
+namespace model { enum { IrVersion = 1, Producer = 2, ProducerVersion = 3, Graph = 7, Opset = 8, Training = 20, Function = 25 }; }
 namespace opset { enum { Domain = 1, Version = 2 }; }
 namespace graph {
 enum { Node = 1, Name = 2, Initializer = 5, Input = 11, Output = 12, ValueInfo = 13, SparseInitializer = 15 };

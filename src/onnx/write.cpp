@@ -71,7 +71,10 @@ class Writer {
     message.integer(f::IrVersion, ir_version);
     message.fields(model_.source, f::IrVersion + 1, f::Graph - 1).message(f::Graph, graph);
     encode_opsets(message);
-    message.fields(model_.source, f::Opset + 1, f::Function - 1);
+    message.fields(model_.source, f::Opset + 1, f::Training - 1);
+    // What follows may hold weights, which a part must not take along.
+    if (&main_ != &model_.graph) return message;
+    message.fields(model_.source, f::Training, f::Function - 1);
     if (kept_a_call_ || (model_.calls.empty() && !opset_changed_))
       message.fields(model_.source, f::Function, f::Function);
     return std::move(message.fields(model_.source, f::Function + 1));

@@ -43,7 +43,7 @@ void split_words(std::string_view line, std::vector<std::string>& words) {
 }
 
 analysis::Point point_named(std::string_view name) {
-  return kPoints[std::ranges::find(kPointNames, lower_case(name)) - kPointNames.begin()];
+  return analysis::kPoints[std::ranges::find(kPointNames, lower_case(name)) - kPointNames.begin()];
 }
 
 /// From a Python dict, a command line, the environment or Triton's config. A name that repeats opens a new

@@ -60,7 +60,7 @@ std::optional<Three> asked_of(const Input& input, size_t index, const Given& giv
   const auto found = given.inputs.find(input.name());
   if (found == given.inputs.end()) return std::nullopt;
   Three sizes{};
-  for (const analysis::Point point : kPoints) {
+  for (const analysis::Point point : analysis::kPoints) {
     const Numbers& numbers = found->second.points[point];
     if (numbers.size() != input.slots.size() || (numbers[index] < 0 && !input.is_shape_tensor))
       return std::nullopt;
@@ -96,7 +96,7 @@ class Completion {
   }
 
   Ranges run(const target::Target& target) {
-    for (const analysis::Point point : kPoints) settle(point);
+    for (const analysis::Point point : analysis::kPoints) settle(point);
     shrink_to_volume(target);
     Ranges ranges;
     for (const Input& input : inputs_) {
@@ -104,7 +104,7 @@ class Completion {
       Range& range = ranges.emplace_back(Range{std::string(input.name()), {}, input.is_shape_tensor});
       for (size_t i = 0; i < input.slots.size(); ++i) {
         const Input::Slot& slot = input.slots[i];
-        for (const analysis::Point point : kPoints) {
+        for (const analysis::Point point : analysis::kPoints) {
           range.points[point].push_back(slot.symbol >= 0 ? *values_[point][slot.symbol]
                                         : slot.fixed
                                             ? *slot.fixed

@@ -58,7 +58,7 @@ Points points_of(const Ranges& ranges, std::span<const Input> inputs, const anal
   auto input = inputs.begin();
   for (const Range& range : ranges) {
     input = std::ranges::find(input, inputs.end(), range.input, &Input::name);
-    for (const analysis::Point point : kPoints) {
+    for (const analysis::Point point : analysis::kPoints) {
       for (size_t i = 0; i < input->slots.size(); ++i) {
         if (input->slots[i].symbol < 0) continue;
         std::optional<int64_t>& value = points.values[point][input->slots[i].symbol];

@@ -46,16 +46,17 @@ class Reader {
 
   Given read(const ShapeFlags& flags) && {
     std::array<Shapes, 3> shapes;
-    for (const analysis::Point point : kPoints) shapes[point] = by_input(read_flag(flags[point], point));
+    for (const analysis::Point point : analysis::kPoints)
+      shapes[point] = by_input(read_flag(flags[point], point));
     const auto given_flags =
         std::ranges::count_if(flags, [](const std::string& text) { return !trim(text).empty(); });
     if (given_flags == 1 || given_flags == 2)
       check_missing_flags(given_flags == 1 && !trim(flags[kOpt]).empty());
     for (const std::string_view name : names_) {
       const auto has_it = [&](analysis::Point point) { return shapes[point].contains(name); };
-      if (std::ranges::none_of(kPoints, has_it)) continue;
+      if (std::ranges::none_of(analysis::kPoints, has_it)) continue;
       Given::Entry& entry = given_.inputs[std::string(name)];
-      for (const analysis::Point point : kPoints) {
+      for (const analysis::Point point : analysis::kPoints) {
         entry.points[point] = shapes[*std::ranges::find_if(kFallbacks[point], has_it)].find(name)->second;
         if (!has_it(point) && !trim(flags[point]).empty()) entry.lacks = point;
       }

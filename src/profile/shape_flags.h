@@ -13,7 +13,6 @@ namespace trtmend::profile {
 using ShapeFlags = std::array<std::string, 3>;
 using Numbers = std::vector<int64_t>;
 
-inline constexpr std::array kPoints{analysis::kMin, analysis::kOpt, analysis::kMax};
 inline constexpr std::array<std::string_view, 3> kPointNames{"min", "opt", "max"};
 
 /// The programs that take a profile.

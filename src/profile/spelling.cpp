@@ -57,7 +57,7 @@ std::string for_polygraphy(const BuildCommand& command) {
   std::string line = fmt::format("polygraphy convert {} --convert-to trt -o {}", path(command.model.string()),
                                  path(engine_path(command)));
   for (const Ranges& ranges : command.profiles) {
-    for (const analysis::Point point : kPoints) {
+    for (const analysis::Point point : analysis::kPoints) {
       if (!ranges.empty()) line += fmt::format(" --trt-{}-shapes", kPointNames[point]);
       for (const Range& range : ranges)
         line += " " + shell_word(fmt::format("{}:[{}]", range.input, fmt::join(range.points[point], ",")));
@@ -83,7 +83,7 @@ std::string for_python(const BuildCommand& command) {
 
 std::string for_onnx_runtime(const BuildCommand& command) {
   std::vector<std::string> options;
-  for (const analysis::Point point : kPoints) {
+  for (const analysis::Point point : analysis::kPoints) {
     std::vector<std::string> items;
     for (const Ranges& ranges : command.profiles) {
       for (const Range& range : ranges)
@@ -115,7 +115,7 @@ std::optional<std::string> spell(const BuildCommand& command, Tool tool) {
 
 ShapeFlags shape_flags(const Ranges& ranges, const target::Target& target) {
   ShapeFlags flags;
-  for (const analysis::Point point : kPoints) {
+  for (const analysis::Point point : analysis::kPoints) {
     for (const Range& range : ranges) {
       flags[point] += fmt::format("{}{}:{}", flags[point].empty() ? "" : ",", trtexec_name(range.input, target),
                                   fmt::join(range.points[point], "x"));

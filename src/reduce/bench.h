@@ -48,7 +48,6 @@ class Bench {
   void build(std::span<Specimen> specimens, const fs::path& engine = {});
   void build(Specimen& specimen, const fs::path& engine = {}) { build({&specimen, 1}, engine); }
 
-  const runner::TensorRt& builder() const { return builder_; }
   int jobs() const { return limits_.jobs; }
   int builds() const { return builds_; }
   /// Lets through builds that must be made whatever they cost.

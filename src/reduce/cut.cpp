@@ -1,10 +1,10 @@
 #include "reduce/cut.h"
 
 #include <algorithm>
-#include <random>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "reduce/weights.h"
 #include "support/error.h"
 #include "sym/evaluate.h"
 
@@ -12,14 +12,13 @@ namespace trtmend::reduce {
 namespace {
 
 using analysis::Fact;
+using analysis::kPoints;
 using analysis::Point;
 using ir::Op;
 
-constexpr std::array kPoints{analysis::kMin, analysis::kOpt, analysis::kMax};
-
 /// Values for every symbol at one point of the profile. A size that the inputs do not fix gets its bound,
 /// within reason.
-sym::Assignment sizes_at(Point point, const analysis::Facts& facts, bool narrowed) {
+sym::Assignment all_sizes_at(Point point, const analysis::Facts& facts, bool narrowed) {
   constexpr int64_t kAnySize = 8;
   constexpr int64_t kLargestGuess = 10'000;
   sym::Assignment sizes(facts.scope().symbol_count());
@@ -42,7 +41,7 @@ class Cutter {
  public:
   Cutter(const Cut& cut, ir::Model& model, const analysis::Facts& facts)
       : cut_(cut), model_(model), facts_(facts), main_(model.new_graph()) {
-    for (const Point point : kPoints) sizes_[point] = sizes_at(point, facts, cut.narrows_profile);
+    for (const Point point : kPoints) sizes_[point] = all_sizes_at(point, facts, cut.narrows_profile);
   }
 
   Candidate run() {
@@ -155,7 +154,8 @@ class Cutter {
           fact.type, *fact.static_shape(),
           fact.ints() ? ir::encode(fact.type, *fact.ints()) : ir::encode(fact.type, *values));
     }
-    copy = tensor != nullptr ? &model_.new_constant(shrunk(*tensor)) : &new_input(*original, fact);
+    copy =
+        tensor != nullptr ? &model_.new_constant(shrunk(*tensor, original->name)) : &new_input(*original, fact);
     if (tensor != nullptr) copy->name = original->name;
     return copy;
   }
@@ -165,7 +165,7 @@ class Cutter {
     return found != cut_.resized.end() ? found->second : size;
   }
 
-  const ir::Tensor& shrunk(const ir::Tensor& tensor) {
+  const ir::Tensor& shrunk(const ir::Tensor& tensor, std::string_view name) {
     ir::Tensor result = tensor;
     for (int64_t& dim : result.dims) dim = resized(dim);
     const bool is_weights = reduce::is_weights(tensor);
@@ -178,12 +178,7 @@ class Cutter {
       return model_.new_tensor(tensor.type, result.dims, ir::encode(tensor.type, sizes));
     }
     values.resize(result.size());
-    if (cut_.replaces_weights && is_weights) {
-      // Zeros stay, as a zero point's must; the rest is positive, as a scale or a variance must be.
-      const bool is_all_zero = std::ranges::count(values, 0.0) == std::ssize(values);
-      for (double& value : values)
-        value = is_all_zero ? 0 : static_cast<double>(1 + random_() % 7) / (ir::is_float(tensor.type) ? 8 : 1);
-    }
+    if (cut_.replaces_weights && is_weights) values = made_up_in_place_of(values, tensor.type, name);
     return model_.new_tensor(tensor.type, result.dims, ir::encode(tensor.type, values));
   }
 
@@ -262,12 +257,9 @@ class Cutter {
   std::vector<std::pair<const ir::Value*, ir::Value*>> made_;  // Results of copied nodes, in order.
   std::unordered_set<const ir::Value*> read_;
   std::map<std::string, size_t> dim_names_;
-  std::minstd_rand random_;
 };
 
 }  // namespace
-
-bool is_weights(const ir::Tensor& tensor) { return tensor.size() > 16 && tensor.type != ir::Type::Int64; }
 
 bool can_be_input(const Fact& fact) {
   return fact.container == ir::Container::Tensor && fact.type != ir::Type::Unknown && fact.shape.has_value();

@@ -28,9 +28,6 @@ struct Candidate {
 /// Declines if a value at the cut cannot be an input, or nothing is left.
 Candidate apply(const Cut& cut, ir::Model& model, const analysis::Facts& facts);
 
-/// A small tensor may carry structure, such as a shape or a scale; a larger one is weights.
-bool is_weights(const ir::Tensor& tensor);
-
 /// Whether a value can become a graph input: its type and rank are known.
 bool can_be_input(const analysis::Fact& fact);
 

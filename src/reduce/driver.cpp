@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "analysis/points.h"
 #include "support/error.h"
-#include "sym/evaluate.h"
 
 namespace trtmend::reduce {
 namespace {
@@ -14,14 +14,10 @@ namespace {
 /// taken too.
 std::set<std::string> broken_nodes(const analysis::Facts& facts) {
   std::set<std::string> labels;
-  for (const analysis::Point point : {analysis::kMin, analysis::kOpt, analysis::kMax}) {
-    sym::Assignment sizes;
-    while (std::ssize(sizes) < facts.input_symbol_count())
-      sizes.push_back(facts.in_profile(static_cast<int>(sizes.size()), point));
+  for (const analysis::Point point : analysis::kPoints) {
+    const sym::Assignment sizes = analysis::sizes_at(facts, point);
     for (const analysis::Requirement& each : facts.requirements()) {
-      const auto a = sym::evaluate(each.a, sizes);
-      const auto b = sym::evaluate(each.b, sizes);
-      if (a && b && !each.holds(*a, *b)) labels.insert(each.node->label());
+      if (analysis::is_broken_at(each, sizes)) labels.insert(each.node->label());
     }
   }
   return labels;
@@ -42,7 +38,7 @@ Driver::Driver(Specimen failing, Bench& bench, const Failure& failure,
       on_progress_(std::move(on_progress)),
       tried_{fingerprint(best_)} {}
 
-std::optional<Specimen> Driver::prepare(const Cut& cut) {
+std::optional<Specimen> Driver::prepare(const Cut& cut, const Labels& broken) {
   try {
     Candidate candidate = apply(cut, *best_.model, *best_.facts);
     analysis::Premises premises = best_.facts->premises();
@@ -51,7 +47,7 @@ std::optional<Specimen> Driver::prepare(const Cut& cut) {
     const bool shrinks_otherwise = !cut.resized.empty() || cut.replaces_weights || cut.narrows_profile;
     const bool is_smaller = specimen.nodes().size() < best_.nodes().size() + (shrinks_otherwise ? 1 : 0);
     // The model may be wrong to begin with, and that may be the very failure.
-    const bool is_valid = std::ranges::includes(broken_nodes(*best_.facts), broken_nodes(*specimen.facts));
+    const bool is_valid = std::ranges::includes(broken, broken_nodes(*specimen.facts));
     if (is_smaller && is_valid && tried_.insert(fingerprint(specimen)).second) return specimen;
     Bench::discard(specimen);
   } catch (const Declined&) {
@@ -60,12 +56,13 @@ std::optional<Specimen> Driver::prepare(const Cut& cut) {
 }
 
 std::optional<size_t> Driver::first_that_fails(std::span<const Cut> cuts) {
+  const Labels broken = broken_nodes(*best_.facts);
   for (size_t next = 0; next < cuts.size();) {
     std::vector<Specimen> batch;
     std::vector<size_t> places;
     for (; next < cuts.size() && std::ssize(batch) < jobs(); ++next) {
       throw_if_interrupted();
-      auto specimen = prepare(cuts[next]);
+      auto specimen = prepare(cuts[next], broken);
       if (!specimen) continue;
       batch.push_back(std::move(*specimen));
       places.push_back(next);

@@ -24,7 +24,10 @@ class Driver {
   int jobs() const { return bench_.jobs(); }
 
  private:
-  std::optional<Specimen> prepare(const Cut& cut);
+  using Labels = std::set<std::string>;
+
+  /// `broken` are the nodes of the present best that cannot run.
+  std::optional<Specimen> prepare(const Cut& cut, const Labels& broken);
 
   Specimen best_;
   Bench& bench_;

@@ -24,6 +24,15 @@ def test_with_no_way_round_it_leaves_a_reproducer_and_no_engine(tmp_path):
     assert op_types(tmp_path / "m.trt.reduced.onnx") == {"Tan"} and not (tmp_path / "m.engine").exists()
 
 
+def test_weights_that_a_repair_derived_count_as_the_users(tmp_path):
+    text = f"""g (float[n, 20] x) => (float[n, 20] y) <int8[20] codes = {{{", ".join(["123"] * 20)}}}, float scale = {{1}}>
+        {{ w = DequantizeLinear(codes, scale) y = Add(x, w) }}"""
+    as_floats = r"""LC_ALL=C grep -qaP '(\x00\x00\xf6\x42){20}' "$0" && exit 1"""
+    model = save(tmp_path / "m.onnx", text)
+    result = report("build", model, "--target", "rtx-1.4", "--allow", "all", *builder(as_floats))
+    assert not result["built"] and result["reproducer"]["holds_weights"]
+
+
 @pytest.mark.parametrize(("release", "flag"), [("8.2.1", "--buildOnly"), ("10.3.0", "--skipInference")])
 def test_trtexec_gets_its_releases_flags_and_the_users(tmp_path, release, flag):
     trtexec = tmp_path / "trtexec"

@@ -62,6 +62,23 @@ def test_the_users_weights_are_replaced(tmp_path):
     assert weights.dims[0] < 64 and onnx.numpy_helper.to_array(weights).min() > 0
 
 
+def test_weights_in_an_attribute_are_owned_up_to(tmp_path):
+    numbers = ", ".join(f"0.{i}" for i in range(1, 21))
+    text = f"""g (float[n, 20] x) => (float[n, 1] y)
+        {{ a = Neg(x) y = ai.onnx.ml.LinearRegressor <coefficients = [{numbers}]> (a) }}"""
+    result = report("reduce", save(tmp_path / "m.onnx", text), *failing_on("LinearRegressor"))
+    assert result["reproducer"]["holds_weights"]
+
+
+def test_training_state_and_unused_functions_stay_out_of_the_result(tmp_path):
+    model = onnx.load(chain(tmp_path / "m.onnx", {1: "Erf"}, length=4))
+    model.training_info.add().initialization.initializer.add(name="secret")
+    model.functions.add(name="secret", domain="local")
+    onnx.save(model, tmp_path / "m.onnx")
+    assert guilty(report("reduce", tmp_path / "m.onnx", *failing_on("Erf"))) == ["n1"]
+    assert b"secret" not in (tmp_path / "m.reduced.onnx").read_bytes()
+
+
 @pytest.mark.parametrize(("ending", "words"), [("kill -SEGV $$", "signal 11"), ("sleep 30", "time limit")])
 def test_a_crash_and_a_hang_are_failures(tmp_path, ending, words):
     model = chain(tmp_path / "m.onnx", {1: "Erf"}, length=2)

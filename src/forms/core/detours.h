@@ -4,8 +4,8 @@
 
 namespace trtmend::forms {
 
-/// Forms that keep the op and change only how it looks to a builder. They mend no limit, so only the search for
-/// a way round a builder's fault tries them.
+/// Forms that keep the op and change only how it looks to a builder. They are in no op's list of forms: the
+/// search for a way round a builder's fault tries them, and a rule may name one.
 std::span<const Form> detours();
 
 /// For a recurrence of which only a last state is used.
