@@ -11,6 +11,11 @@ from measure import header, measure, result_of, row
 
 CONSTANTS = "int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}"
 BLOCKER = "axes{0} = Identity(one) {2} = Slice({1}, zero, two, axes{0})"
+LOG_LINES = {
+    "verbose": "[01/02/2024-10:00:00] [V] [TRT] Tactic: 0x{:016x} Time: 0.0{}\n",
+    "warnings": "[01/02/2024-10:00:00] [W] [TRT] Missing scale and zero-point for tensor /layer.{1}/Conv_output_0\n",
+    "unmarked text": "Epoch {1}: loss=0.{0} lr=0.001, step {1} of 50000, reading images/train/{1}.jpg\n",
+}
 
 
 def parse(body: str, inputs: str = "float[n, 2] v0") -> onnx.ModelProto:
@@ -41,8 +46,7 @@ def nesting(depth: int, path: Path) -> None:
     onnx.save(parse(f"{body} y = Neg(r{depth})", "float[n, 2] v0, bool c"), path)
 
 
-def log(megabytes: int, path: Path) -> None:
-    line = "[01/02/2024-10:00:00] [V] [TRT] Tactic: 0x{:016x} Time: 0.0{}\n"
+def log(megabytes: int, path: Path, line: str = LOG_LINES["verbose"]) -> None:
     block = "".join(line.format(i * 2654435761, i) for i in range(15000))
     with path.open("w") as file:
         file.writelines(block for _ in range((megabytes << 20) // len(block)))
@@ -85,6 +89,11 @@ def main(folder: Path, gigabytes: int) -> None:
         tenfold(make, size, path, *check)
         tenfold(make, size, path, *fix, "--no-verify")
     tenfold(log, 50, folder / "build.log", "explain", folder / "build.log")
+
+    header("`explain`, on 200 MB of", "MB a second")
+    for kind, line in LOG_LINES.items():
+        log(200, folder / "build.log", line)
+        row(kind, round(200 / measure("trtmend", "explain", folder / "build.log").seconds))
 
     weights(gigabytes, path)
     header(f"{gigabytes} GB of external weights", "")

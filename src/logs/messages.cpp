@@ -1,10 +1,11 @@
 #include "logs/messages.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 #include <optional>
+
+#include "logs/words.h"
 
 namespace trtmend::logs {
 namespace {
@@ -103,11 +104,29 @@ std::optional<Mark> next_mark(std::string_view line, size_t from) {
 
 /// Whether an unmarked line plainly tells of a failure.
 bool opens_trouble(std::string_view line) {
-  static const RE2 kTrouble(
-      "Error|rror:|In node |While parsing|Assertion|Traceback|terminate "
-      "called|Segmentation|Aborted|Killed|Failed to|Could not",
-      RE2::Latin1);
-  return RE2::PartialMatch({line.data(), line.size()}, kTrouble);
+  static const Words kTrouble(
+      {"Error", "rror:", "In node ", "While parsing", "Assertion", "Traceback", "terminate called",
+       "Segmentation", "Aborted", "Killed", "Failed to", "Could not"},
+      Words::Case::Exact);
+  return kTrouble.occur_in(line);
+}
+
+constexpr size_t kBlock = 16;
+
+/// Flattens a block in which no byte needs more than to become a space, as one vector operation. Returns
+/// whether it is one. It reads the byte before the block too.
+bool flatten_plain_block(const char* in, char* out) {
+  std::array<signed char, kBlock> flat{};
+  unsigned char is_odd = 0;
+  for (size_t i = 0; i < kBlock; ++i) {
+    const auto byte = static_cast<signed char>(in[i]);
+    const auto before = static_cast<signed char>(in[i - 1]);
+    is_odd |= static_cast<int>(byte < 0) | static_cast<int>(byte == '\x1b') |
+              static_cast<int>(std::max(byte, before) <= ' ');
+    flat[i] = std::max<signed char>(byte, ' ');
+  }
+  std::memcpy(out, flat.data(), kBlock);
+  return is_odd == 0;
 }
 
 class Cutter {
@@ -183,7 +202,13 @@ std::string flatten(std::string_view text) {
   std::string flat(text.size(), ' ');
   char* out = flat.data();
   bool after_space = true;
-  for (size_t i = 0; i < text.size(); ++i) {
+  for (size_t i = 0, next_block = 1; i < text.size(); ++i) {
+    if (i >= next_block && !after_space) {
+      for (; i + kBlock < text.size() && flatten_plain_block(&text[i], out); i += kBlock, out += kBlock) {
+      }
+      after_space = out[-1] == ' ';
+      next_block = i + kBlock;
+    }
     char c = text[i];
     if (c == '\x1b' && text.substr(i + 1).starts_with('[')) [[unlikely]] {
       i = std::min(text.find_first_not_of("0123456789;?", i + 2), text.size());

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "logs/weigh.h"
+#include "logs/words.h"
 #include "support/text.h"
 
 namespace trtmend::logs {
@@ -138,9 +139,10 @@ class Reader {
   void take_complaint(const Message& message) {
     static const RE2 kError(R"(Error Code:? \d|Error\[\d|\w(?:Error|Exception): |(?i:\berror: )|Assertion)",
                             RE2::Latin1);
+    static const Words kPartsOfIt({"error", "exception", "assertion"}, Words::Case::Any);
     const auto is_error = [&](const std::string& text) {
       return message.level == Level::Error ||
-             (message.level == Level::Plain && RE2::PartialMatch(text, kError));
+             (message.level == Level::Plain && kPartsOfIt.occur_in(text) && RE2::PartialMatch(text, kError));
     };
     std::string text = flatten(message.text);
     const Pattern* any = match(text);

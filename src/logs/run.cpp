@@ -2,6 +2,9 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+
+#include "logs/words.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -10,11 +13,12 @@ namespace {
 
 /// Of a verbose log's millions of lines, only those that start so are looked at further.
 bool is_news(std::string_view text) {
-  for (const std::string_view start : {"TensorRT", "Loaded ", "RUNNING", "PASSED", "Engine ", "Finished engine",
-                                       "Total Activation", "NvDs", "nvinfer", "successfully"}) {
-    if (text.starts_with(start)) return true;
-  }
-  return false;
+  static constexpr std::string_view kStarts[] = {"TensorRT", "Loaded ",         "RUNNING",          "PASSED",
+                                                 "Engine ",  "Finished engine", "Total Activation", "NvDs",
+                                                 "nvinfer",  "successfully"};
+  return !text.empty() && std::ranges::any_of(kStarts, [&](std::string_view start) {
+    return text.front() == start.front() && text.starts_with(start);
+  });
 }
 
 std::string_view without_prefix(std::string_view text) {
@@ -43,10 +47,10 @@ Run::Verdict Run::read(const Message& message) {
   if ((message.level == Level::Chatter || message.level == Level::Warning) && !is_news(start))
     return Verdict::None;
 
-  static const RE2 kAnyNews(
-      R"((?i)tensorrt|trtexec|engine|PASSED|FAILED|RUNNING|version|successfully|Total Act|nvinfer_builder)",
-      RE2::Latin1);
-  if (!RE2::PartialMatch({start.data(), start.size()}, kAnyNews)) return Verdict::None;
+  static const Words kAnyNews({"tensorrt", "trtexec", "engine", "passed", "failed", "running", "version",
+                               "successfully", "total act", "nvinfer_builder"},
+                              Words::Case::Any);
+  if (!kAnyNews.occur_in(start)) return Verdict::None;
   static const RE2 kVersion(
       R"((?i)(?:\[TensorRT(?:-RTX)? v|TensorRT(?:[-_]RTX)?(?: \|)? version ?:? |expecting library version |builder_resource\w*\.so\.)(\d+\.\d+(?:\.\d+)?|\d{4,6}))",
       RE2::Latin1);
