@@ -2,11 +2,12 @@
 # and starts sooner.
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(tsl-robin-map REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED re2)
 
 add_library(libraries INTERFACE)
-target_link_libraries(libraries INTERFACE nlohmann_json::nlohmann_json)
+target_link_libraries(libraries INTERFACE nlohmann_json::nlohmann_json tsl::robin_map)
 if(TRTMEND_STATIC)
   add_library(fmt_library STATIC cmake/fmt_library.cpp)
   target_compile_options(fmt_library PRIVATE -fkeep-inline-functions -fno-inline)

@@ -72,7 +72,7 @@ bool Requirement::is_refuted() const {
 }
 
 Facts::Facts(ir::Model& model, Premises premises)
-    : model_(model), premises_(std::move(premises)), facts_(model.value_count()) {
+    : model_(model), premises_(std::move(premises)), by_value_id_(model.value_count()) {
   declare_inputs();
   infer(model.graph);
   is_extending_ = true;
@@ -81,9 +81,10 @@ Facts::Facts(ir::Model& model, Premises premises)
 const Fact& Facts::operator[](const ir::Value& value) const { return slot(value); }
 
 Fact& Facts::slot(const ir::Value& value) const {
-  if (value.id >= std::ssize(facts_)) facts_.resize(value.id + 1);
-  std::optional<Fact>& fact = facts_[value.id];
-  if (!fact) fact = value.initializer != nullptr ? fact_of(*value.initializer) : Fact{};
+  if (value.id >= std::ssize(by_value_id_)) by_value_id_.resize(value.id + 1);
+  Fact*& fact = by_value_id_[value.id];
+  if (fact == nullptr)
+    fact = &facts_.emplace_back(value.initializer != nullptr ? fact_of(*value.initializer) : Fact{});
   return *fact;
 }
 

@@ -79,7 +79,8 @@ class Facts {
   ir::Model& model_;
   Premises premises_;
   sym::Scope scope_;
-  mutable Pool<std::optional<Fact>> facts_;  // By value id. Constants are filled in when first asked for.
+  mutable Pool<Fact> facts_;
+  mutable std::vector<Fact*> by_value_id_;  // Constants are filled in when first asked for.
   std::deque<SymbolSource> sources_;
   std::vector<std::optional<std::array<int64_t, 3>>> profile_points_;
   std::vector<Requirement> requirements_;

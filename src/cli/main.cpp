@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <malloc.h>
 
 #include <csignal>
 #include <deque>
@@ -142,6 +143,8 @@ Status run(int argc, char** argv) {
 }  // namespace trtmend::cli
 
 int main(int argc, char** argv) {
+  // Small blocks are merged as they are freed. Put off, that would read a large graph's memory all over again.
+  mallopt(M_MXFAST, 0);
   try {
     return trtmend::cli::run(argc, argv);
   } catch (const trtmend::Interrupted& interruption) {

@@ -3,11 +3,11 @@
 #include "onnx/graph_reader.h"
 
 #include <algorithm>
-#include <memory_resource>
 #include <unordered_map>
 
 #include "onnx/fields.h"
 #include "onnx/local_functions.h"
+#include "onnx/name_table.h"
 #include "onnx/read.h"
 #include "onnx/spelling.h"
 #include "onnx/tensor_reader.h"
@@ -44,7 +44,7 @@ struct Scope {
   const Instance* instance;
   int opset;
   int depth;
-  std::pmr::unordered_map<std::string_view, ir::Value*> values;
+  NameTable<ir::Value*> values;
 };
 
 class Reader {
@@ -67,7 +67,7 @@ class Reader {
     }
     const auto standard = model_.other_opsets.extract("");
     model_.opset = model_.file_opset = standard.empty() ? 0 : standard.mapped();
-    read_graph(*graph, {model_.graph, nullptr, nullptr, model_.opset, 0, Names(&memory_)});
+    read_graph(*graph, {model_.graph, nullptr, nullptr, model_.opset, 0});
     model_.relink();
   }
 
@@ -75,7 +75,7 @@ class Reader {
   std::vector<ir::Value*> instantiate(std::string_view function, const ir::Node& call, int depth,
                                       std::vector<ir::Node*>& nodes) {
     const Instance instance{call, function, call.original().label() + "/"};
-    Scope scope{*call.graph, nullptr, &instance, model_.file_opset, depth + 1, Names(&memory_)};
+    Scope scope{*call.graph, nullptr, &instance, model_.file_opset, depth + 1};
     std::vector<std::string_view> messages;
     std::vector<std::string_view> results;
     size_t input_count = 0;
@@ -101,8 +101,6 @@ class Reader {
   }
 
  private:
-  using Names = decltype(Scope::values);
-
   void read_graph(std::string_view message, Scope scope) {
     ir::Graph& graph = scope.graph;
     if (scope.instance == nullptr) graph.source = message;
@@ -297,7 +295,7 @@ class Reader {
       case type::Graph: {
         ir::Graph& body = model_.new_graph();
         body.owner = &node;
-        read_graph(single, {body, &scope, scope.instance, scope.opset, scope.depth + 1, Names(&memory_)});
+        read_graph(single, {body, &scope, scope.instance, scope.opset, scope.depth + 1});
         attribute.value = &body;
         break;
       }
@@ -347,7 +345,6 @@ class Reader {
 
   ir::Model& model_;
   TensorReader tensors_;
-  std::pmr::monotonic_buffer_resource memory_;
   LocalFunctions functions_;
   std::unordered_map<const ir::Value*, ir::Value*> renamed_;
 };

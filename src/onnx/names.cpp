@@ -1,6 +1,4 @@
-#include <unordered_map>
-#include <unordered_set>
-
+#include "onnx/name_table.h"
 #include "onnx/write.h"
 #include "support/error.h"
 
@@ -10,19 +8,18 @@ namespace {
 class Namer {
  public:
   explicit Namer(ir::Model& model) : model_(model) {}
-  void reserve(std::string_view name) { taken_.insert(name); }
+  void reserve(std::string_view name) { last_suffixes_.try_emplace(name); }
 
   std::string_view unique(std::string_view hint) {
-    int& suffix = suffixes_[hint];
     std::string_view name = hint;
-    while (!taken_.insert(name).second) name = model_.keep(fmt::format("{}_{}", hint, ++suffix));
+    while (!last_suffixes_.try_emplace(name).second)
+      name = model_.keep(fmt::format("{}_{}", hint, ++last_suffixes_[hint]));
     return name;
   }
 
  private:
   ir::Model& model_;
-  std::unordered_set<std::string_view> taken_;
-  std::unordered_map<std::string_view, int> suffixes_;
+  NameTable<int> last_suffixes_;  // Of every name that is taken.
 };
 
 template <class Visit>

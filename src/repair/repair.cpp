@@ -34,6 +34,24 @@ struct Lineage {
   int generation = 0;
 };
 
+/// What an attempt has done about one of the file's nodes, and about those made in its place.
+struct History {
+  using Applied = std::pair<const rules::Rule*, Remedy>;
+  std::set<std::string> titles_seen;
+  std::vector<Applied> applied;
+  /// By node, title and mend: the round in which that was first tried.
+  std::map<std::tuple<const ir::Node*, std::string, std::string>, int> tried;
+  Lineage latest;  ///< That of the nodes last made for it.
+};
+
+/// Sorts without moving a problem, which is large.
+std::vector<Problem*> by_stage(std::deque<Problem>& problems) {
+  std::vector<Problem*> sorted;
+  for (Problem& problem : problems) sorted.push_back(&problem);
+  std::ranges::stable_sort(sorted, {}, [](const Problem* problem) { return problem->rule->stage; });
+  return sorted;
+}
+
 /// One run of the loop, from the model as it was read.
 class Attempt {
  public:
@@ -89,13 +107,13 @@ class Attempt {
     facts_ = std::make_unique<analysis::Facts>(*model_, options_.premises);
     analysis::Facts& facts = *facts_;
     std::deque<Problem> problems = rules::Report(facts, options_.target).run(options_.ignored_rules);
-    std::ranges::stable_sort(problems, {}, [](const Problem& problem) { return problem.rule->stage; });
     is_blocked_ = std::ranges::any_of(problems, &diag::Finding::blocks, &Problem::finding);
     standing_.clear();
     folding_steps_.clear();
     std::vector<Step> editing_steps;
     std::optional<rules::Stage> stage;
-    for (Problem& problem : problems) {
+    for (Problem* each : by_stage(problems)) {
+      Problem& problem = *each;
       remember(problem);
       if (stage && problem.rule->stage != *stage) continue;
       if (may_patch && problem.finding.blocks() && problem.node != nullptr &&
@@ -117,8 +135,7 @@ class Attempt {
       queue(problem, std::move(choice));
     }
     if (!stage) return false;
-    tried_.merge(tried_this_round_);
-    tried_this_round_.clear();
+    ++round_;
     const int opset = model_->opset;
     const std::vector<ir::Value*> folds = rewriter_.commit();
     if (model_->opset != opset) opset_steps_ = std::move(editing_steps);
@@ -128,7 +145,7 @@ class Attempt {
 
   void remember(const Problem& problem) {
     if (!is_to_be_mended(problem) || is_of_our_making(problem) || problem.rule->id == kValidityRule) return;
-    if (!seen_keys_.emplace(problem.finding.title, original_id(problem)).second) return;
+    if (!history_[original_id(problem)].titles_seen.insert(problem.finding.title).second) return;
     seen_.push_back({problem.rule, problem.node, problem.finding});
   }
 
@@ -136,7 +153,9 @@ class Attempt {
     if (const auto found = dead_ends_.find({original_id(anchor_of(mend, problem)), mend.summary});
         found != dead_ends_.end())
       return found->second;
-    const bool repeats = tried_.contains({problem.node, problem.finding.title, mend.summary});
+    const auto& tried = history_[original_id(problem)].tried;
+    const auto earlier = tried.find({problem.node, problem.finding.title, mend.summary});
+    const bool repeats = earlier != tried.end() && earlier->second < round_;
     if (repeats || lineage_[problem.node].generation > kMostGenerations)
       return Remedy{Status::Unavailable, "its other forms have the same fault"};
     return std::nullopt;
@@ -153,13 +172,14 @@ class Attempt {
       if (original == step.first) {
         lineage_[&node] = {&step, generation};
       } else {  // A copy from a body is as much ours as what it copies, and nesting is no going round.
-        lineage_[&node] = latest_[original];
+        lineage_[&node] = history_[original].latest;
       }
     });
-    if (!made.nodes.empty()) latest_[step.first] = {&step, generation};
-    tried_this_round_.emplace(problem.node, problem.finding.title, choice.remedy.summary);
+    if (!made.nodes.empty()) history_[step.first].latest = {&step, generation};
     liberties_.add(choice.remedy.safety);
-    applied_[original_id(problem)].push_back({problem.rule, std::move(choice.remedy)});
+    History& history = history_[original_id(problem)];
+    history.tried.try_emplace({problem.node, problem.finding.title, choice.remedy.summary}, round_);
+    history.applied.emplace_back(problem.rule, std::move(choice.remedy));
   }
 
   /// Marks the step that led to a problem that cannot be mended. Returns whether there is one. It is the latest
@@ -179,11 +199,11 @@ class Attempt {
 
   /// What was done about a problem, with the liberties and notes of every later step on the same node.
   Remedy account_of(const Problem& problem) {
-    const auto& history = applied_[original_id(problem)];
-    const auto own = std::ranges::find(history, problem.rule, &Applied::first);
+    const auto& applied = history_[original_id(problem)].applied;
+    const auto own = std::ranges::find(applied, problem.rule, &History::Applied::first);
     Remedy account{Status::Applied,
-                   own != history.end() ? own->second.summary : "removes it along with what it served"};
-    for (const auto& [rule, remedy] : history) {
+                   own != applied.end() ? own->second.summary : "removes it along with what it served"};
+    for (const auto& [rule, remedy] : applied) {
       account.safety.add(remedy.safety);
       for (const std::string& note : remedy.notes) {
         if (std::ranges::count(account.notes, note) == 0) account.notes.push_back(note);
@@ -192,24 +212,20 @@ class Attempt {
     return account;
   }
 
-  using Applied = std::pair<const rules::Rule*, Remedy>;
-
   std::unique_ptr<ir::Model> model_;
   const Options& options_;
   DeadEnds& dead_ends_;
   rewrite::Rewriter rewriter_;
   std::unique_ptr<analysis::Facts> facts_;  // Of the latest round.
+  int round_ = 0;
   bool changed_ = false;
   bool is_blocked_ = false;
   ir::Safety liberties_;
-  std::vector<Problem> seen_;  // Every blocker of the file's own nodes, from any round.
-  std::set<std::pair<std::string, int>> seen_keys_;
+  std::deque<Problem> seen_;  // Every blocker of the file's own nodes, from any round.
   std::vector<std::pair<Problem, Remedy>> standing_;
-  std::map<int, std::vector<Applied>> applied_;  // By original node.
+  std::unordered_map<int, History> history_;  // By original node.
   std::deque<Step> steps_;
   std::unordered_map<const ir::Node*, Lineage> lineage_;
-  std::map<int, Lineage> latest_;  // By original node: that of the nodes last made for it.
-  std::set<std::tuple<const ir::Node*, std::string, std::string>> tried_, tried_this_round_;
   std::vector<Step> folding_steps_, opset_steps_;  // Of the latest round that had any.
 };
 

@@ -10,7 +10,7 @@ namespace trtmend {
 template <class T>
 class Pool : private std::pmr::monotonic_buffer_resource, public std::pmr::deque<T> {
  public:
-  explicit Pool(size_t size = 0) : std::pmr::deque<T>(size, static_cast<memory_resource*>(this)) {}
+  Pool() : std::pmr::deque<T>(static_cast<memory_resource*>(this)) {}
 };
 
 }  // namespace trtmend
