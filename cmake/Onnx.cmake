@@ -41,6 +41,8 @@ target_precompile_headers(onnx PRIVATE <onnx/defs/schema.h>)
 target_link_libraries(onnx PUBLIC protobuf::libprotobuf-lite)
 # The schemas need a little of the inliner. The rest of it, which calls the version converter, must be dropped.
 target_link_options(onnx INTERFACE -Wl,--gc-sections)
+set_source_files_properties("${onnx_root}/onnx/inliner/inliner.cc" PROPERTIES
+  COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)  # A sanitizer's tables would keep all of it.
 
 # The list of its schemas, for src/onnx/schemas.cpp.
 set(schemas "")
