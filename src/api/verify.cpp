@@ -33,13 +33,10 @@ std::string to_text(const Proof& proof, diag::Style style) {
   if (proof.holds_draws) more += "  Random ops were held at one value in both.\n";
   for (const std::string& name : proof.empty_outputs)
     more += fmt::format("  {} was empty in every run, which shows nothing of it.\n", printable(code(name)));
-  return fmt::format("{}: {} in {} of {}, at {}; the largest difference is {:.2g}.\n{}",
-                     style.paint(Tone::Good, "Proved"),
-                     proof.by_region      ? "the changed regions agree"
-                     : proof.within_noise ? "the outputs agree up to quantization noise"
-                                          : "the outputs agree",
-                     counted(proof.shapes.size(), "run"), proof.engine, counted(shapes, "shape"),
-                     proof.largest_difference, more);
+  return fmt::format("{}: the {} agree{} in {} of {}, at {}; the largest difference is {:.2g}.\n{}",
+                     style.paint(Tone::Good, "Proved"), proof.by_region ? "changed regions" : "outputs",
+                     proof.within_noise ? " up to quantization noise" : "", counted(proof.shapes.size(), "run"),
+                     proof.engine, counted(shapes, "shape"), proof.largest_difference, more);
 }
 
 diag::Json json_of(const Proof& proof) {

@@ -17,6 +17,8 @@ struct Comparison {
 /// A float may be off by this share of its own size plus the output's median size. Integers must be equal.
 constexpr double kTolerance = 1e-3;
 constexpr double kHalfTolerance = 1e-2;
+/// For the changed regions of a model that differs as a whole, though it has no op that is known to magnify.
+constexpr double kRoundingTolerance = 1e-4;
 
 /// In a quantized model one rounding that goes the other way moves every later value by a step of its own.
 /// There the root mean square of the differences may be this share of the output's standard deviation.

@@ -83,7 +83,7 @@ fs::path with_draws_held(const fs::path& file, const fs::path& scratch) {
 }
 
 Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& candidate,
-                  const fs::path& candidate_file, const Options& options, bool allows_noise = false) {
+                  const fs::path& candidate_file, const Options& options, Tolerance tolerance = {}) {
   constexpr int kFewNodes = 200;
   const TemporaryFolder scratch;
   Trial trial{
@@ -91,7 +91,7 @@ Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& 
       .candidate = runnable_file(candidate, candidate.graph, candidate_file, scratch.path() / "candidate.onnx"),
       .samples = samples_for(facts, options),
       .adapt = [&](const runner::Arrays& inputs) { return adapt_inputs(inputs, candidate); },
-      .allows_noise = allows_noise,
+      .tolerance = tolerance,
       .may_ask_reference = original.node_count() <= kFewNodes && original.source.size() < 1 << 20};
   ir::walk(original.graph,
            [&](const ir::Node& node) { trial.excuses_rounding |= node.op == ir::Op::NonMaxSuppression; });
@@ -100,6 +100,22 @@ Proof prove_whole(ir::Model& original, const analysis::Facts& facts, ir::Model& 
     try_hard_cases(trial, options, proof);
   if (proof.status != Status::Impossible) return proof;
   return prove_around_plugins(original, facts, candidate, options).value_or(proof);
+}
+
+/// The outputs differ. That is no fault of the repair if it stays within rounding, which the model magnifies.
+Proof prove_despite(const Proof& whole, ir::Model& original, const analysis::Facts& facts, ir::Model& edited,
+                    const fs::path& written, const Options& options) {
+  const auto by_region = [&](Tolerance tolerance) {
+    Proof regions = prove_regions(original, facts, edited, options, Obstacle::Differs, tolerance);
+    regions.reason = "the whole model magnifies rounding: " + whole.reason;
+    return regions;
+  };
+  Proof proof = by_region({amplifies_rounding(original) ? kTolerance : kRoundingTolerance});
+  if (proof.status != Status::Passed && replaces_fused_rounding(edited)) {
+    proof = prove_whole(original, facts, edited, written, options, {.allows_noise = true});
+    if (proof.status != Status::Passed) proof = by_region({.allows_noise = true});
+  }
+  return proof.status == Status::Passed ? proof : whole;
 }
 
 }  // namespace
@@ -124,21 +140,12 @@ Proof prove_edits(const fs::path& original_file, ir::Model& edited, const fs::pa
     held.holds_draws = true;
     if (held.status == Status::Passed) return held;
   }
-  const bool may_be_noise = only_values_differ && replaces_fused_rounding(edited);
-  if (whole.status != Status::Impossible && !may_be_noise &&
-      !(only_values_differ && amplifies_rounding(*original)))
-    return whole;
-  Proof regions =
-      prove_regions(*original, facts, edited, options, whole.machine_gave_out ? Feed::MadeUp : Feed::Computed);
-  if (may_be_noise && regions.status != Status::Passed) {
-    Proof noisy = prove_whole(*original, facts, edited, written, options, true);
-    noisy.within_noise = true;
-    return noisy;
-  }
+  if (only_values_differ) return prove_despite(whole, *original, facts, edited, written, options);
+  if (whole.status != Status::Impossible) return whole;
+  Proof regions = prove_regions(*original, facts, edited, options,
+                                whole.machine_gave_out ? Obstacle::TooLarge : Obstacle::CannotRun);
   if (regions.status == Status::Impossible && !regions.by_region) return whole;
-  if (regions.status == Status::Passed) {
-    regions.reason = only_values_differ ? "the whole model magnifies rounding: " + whole.reason : whole.reason;
-  }
+  if (regions.status == Status::Passed) regions.reason = whole.reason;
   return regions;
 }
 

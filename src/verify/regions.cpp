@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "profile/legal_sizes.h"
 #include "rewrite/extract.h"
@@ -130,7 +131,7 @@ class Pair {
   }
 
   /// Compares the values that were added, each computed from the nearest cuts.
-  Proof compare(const IsCut& is_cut, Feed feed = Feed::Computed) {
+  Proof compare(const IsCut& is_cut, Obstacle obstacle = Obstacle::CannotRun, Tolerance tolerance = {}) {
     if (old_outputs_.empty()) return {.reason = "no region can be compared"};
     const rewrite::Extract old_part = rewrite::extract(original_, facts_, old_outputs_, is_cut);
     const rewrite::Extract new_part = rewrite::extract(edited_, edited_facts_, new_outputs_, is_cut);
@@ -145,14 +146,15 @@ class Pair {
     const TemporaryFolder scratch;
     std::optional<Probe> probe;
     try {
-      if (feed == Feed::Computed)
+      if (obstacle != Obstacle::TooLarge)
         probe.emplace(original_, facts_, cuts, options_, scratch.path() / "probe.onnx");
     } catch (const runner::RunFailed&) {  // Made-up values will do.
     }
     Arrays latest;
     Trial trial{.original = runnable_file(original_, *old_part.graph, {}, scratch.path() / "original.onnx"),
                 .candidate = runnable_file(edited_, *new_part.graph, {}, scratch.path() / "candidate.onnx"),
-                .adapt = [&](const Arrays&) { return only(latest, new_part); }};
+                .adapt = [&](const Arrays&) { return only(latest, new_part); },
+                .tolerance = tolerance};
     if (probe) {
       for (const Sample& sample : samples_for(facts_, options_)) {
         trial.samples.emplace_back([&, sample](Filling filling) {
@@ -170,6 +172,21 @@ class Pair {
     Proof proof = run(trial, options_);
     proof.by_region = proof.status != Proof::Status::Impossible;
     return proof;
+  }
+
+  /// After `compare`: whether the models' outputs agree once both are given the same for the compared values.
+  bool the_rest_agrees() {
+    std::set<std::string_view> compared;
+    for (const ir::Value* value : std::exchange(old_outputs_, {})) compared.insert(value->name);
+    new_outputs_.clear();
+    const auto is_cut = [&](const ir::Value& value) {
+      return is_shared(value) && compared.contains(value.name);
+    };
+    for (const ir::Port& output : original_.graph.outputs) {
+      if (!is_shared(*output.value)) return false;
+      if (!is_cut(*output.value)) add(output.value, after(*output.value));
+    }
+    return old_outputs_.empty() || compare(is_cut).status == Proof::Status::Passed;
   }
 
  private:
@@ -216,7 +233,7 @@ bool is_same_plugin(const ir::Node& a, const ir::Node& b) {
 }  // namespace
 
 Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model& edited,
-                    const Options& options, Feed feed) {
+                    const Options& options, Obstacle obstacle, Tolerance tolerance) {
   Pair pair(original, facts, edited, options);
   const auto is_cut = [&](const ir::Value& value) {
     return pair.is_shared(value) && facts[*pair.before(value)].level > analysis::Level::Constant;
@@ -233,7 +250,9 @@ Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model
       if (broken == nullptr) broken = culprit;
     }
   }
-  Proof proof = pair.compare(is_cut, feed);
+  Proof proof = pair.compare(is_cut, obstacle, tolerance);
+  if (obstacle == Obstacle::Differs && proof.status == Proof::Status::Passed && !pair.the_rest_agrees())
+    return {};
   if (broken == nullptr || proof.status == Proof::Status::Failed) return proof;
   proof.by_region = true;
   proof.reason = fmt::format("the original cannot run at {}, so there is nothing to compare its repair with{}",

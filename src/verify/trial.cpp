@@ -88,6 +88,7 @@ class Runs {
       if (proof_.status == Status::Failed || proof_.machine_gave_out) break;
     }
     if (proof_.status == Status::Passed) proof_.reason.clear();
+    proof_.within_noise = trial_.tolerance.allows_noise;
     return proof_;
   }
 
@@ -128,8 +129,9 @@ class Runs {
     const Outcome actual = outcome_of(candidate_);
     const std::string shapes = describe_shapes(inputs);
     if (!both_ran(expected, actual, "run at " + shapes)) return proof_.status == Status::Failed;
-    Comparison comparison = trial_.allows_noise ? compare_within_noise(expected.outputs, actual.outputs)
-                                                : compare(expected.outputs, actual.outputs, trial_.tolerance);
+    Comparison comparison = trial_.tolerance.allows_noise
+                                ? compare_within_noise(expected.outputs, actual.outputs)
+                                : compare(expected.outputs, actual.outputs, trial_.tolerance.share);
     if (!comparison.mismatch.empty()) comparison = second_opinion(inputs, actual.outputs).value_or(comparison);
     if (comparison.exceeds_bound) {
       proof_.reason = "every input that was tried gives a size past the assumed bound";
@@ -162,7 +164,7 @@ class Runs {
   bool is_unsteady(const Arrays& inputs, const Arrays& outputs) {
     original_.ask_to_run(nudged(inputs));
     const Outcome again = outcome_of(original_);
-    return !again.failure && !compare(outputs, again.outputs, trial_.tolerance).mismatch.empty();
+    return !again.failure && !compare(outputs, again.outputs, trial_.tolerance.share).mismatch.empty();
   }
 
   /// Where ONNX Runtime departs from the specification, a correct rewrite agrees with the specification.
@@ -173,7 +175,7 @@ class Runs {
     if (outcome_of(reference).failure) return std::nullopt;
     reference.ask_to_run(inputs);
     const Outcome expected = outcome_of(reference);
-    const Comparison comparison = compare(expected.outputs, actual, trial_.tolerance);
+    const Comparison comparison = compare(expected.outputs, actual, trial_.tolerance.share);
     if (expected.failure || !comparison.mismatch.empty()) return std::nullopt;
     proof_.engine = reference.engine() + " and " + candidate_.engine();
     return comparison;

@@ -18,13 +18,17 @@ using Sample = std::function<std::optional<runner::Arrays>(Filling)>;
 /// The samples of the options' .npz files, or else of trtmend's own making. They refer to `facts`.
 std::vector<Sample> samples_for(const analysis::Facts& facts, const Options& options);
 
+struct Tolerance {
+  double share = kTolerance;
+  bool allows_noise = false;  ///< See kQuantizationNoise.
+};
+
 struct Trial {
   fs::path original, candidate;
   std::vector<Sample> samples;
   /// The candidate's inputs, where they are not the original's.
   std::function<runner::Arrays(const runner::Arrays&)> adapt;
-  double tolerance = kTolerance;
-  bool allows_noise = false;       ///< See kQuantizationNoise.
+  Tolerance tolerance;
   bool may_ask_reference = false;  ///< It is far too slow for a large model.
   /// A difference does not count where the original gives another result itself for a change in the last bits.
   bool excuses_rounding = false;
@@ -35,15 +39,16 @@ struct Trial {
 /// Runs both files side by side on each sample.
 Proof run(const Trial& trial, const Options& options);
 
-/// What a region is fed.
-enum class Feed {
-  Computed,  ///< The original's own intermediate values, if it runs.
-  MadeUp,
+/// Why the whole models did not settle it.
+enum class Obstacle {
+  CannotRun,
+  TooLarge,  ///< So the regions are fed made-up values, not the original's own.
+  Differs,   ///< So all that did not change is compared too, on the original's values of what did.
 };
 
 /// Compares only the nodes that differ.
 Proof prove_regions(ir::Model& original, const analysis::Facts& facts, ir::Model& edited,
-                    const Options& options, Feed feed);
+                    const Options& options, Obstacle obstacle, Tolerance tolerance = {});
 
 /// Compares all but the plugins, which must be the same in both: their results are made up, and their inputs
 /// compared. Nothing if the original has none.

@@ -77,6 +77,15 @@ def test_without_python_the_model_is_written_and_unproved(tmp_path):
     assert (tmp_path / "m.trt.onnx").exists()
 
 
+def test_a_model_that_magnifies_rounding_is_proved_by_region(tmp_path):
+    """The highest frequency of a real signal has no imaginary part but rounding, and the model takes its sign."""
+    text = """g (float[1, n, 1] x) => (float[1, ?, 11, 2] y) <int64 hop = {5}, int64 length = {20}>
+        { spectrum = STFT(x, hop, , length) y = Sign(spectrum) }"""
+    shapes = ["--minShapes=x:1x40x1", "--optShapes=x:1x100x1", "--maxShapes=x:1x200x1"]
+    proof = report("fix", save(tmp_path / "m.onnx", text), "--target", "8.6", *shapes)["proof"]
+    assert proof["status"] == "passed" and proof["by_region"] and "magnifies" in proof["reason"]
+
+
 def test_a_model_that_cannot_run_is_proved_by_region(tmp_path):
     text = f"""<ir_version: 8, opset_import: ["": 17, "mine": 1]>
         g (float[n] x) => (float[a] z) {CONSTANTS} {{ {COMPUTED_AXES} z = mine.Secret(y) }}"""
