@@ -79,7 +79,7 @@ void check_logic(ir::Node& node, Report& report) {
 void check_resize(ir::Node& node, const ir::Node& control, Report& report) {
   if (!report.target.has(target::kResizeAfterControlFlow)) return;
   const Fact &input = report.in(node, 0), &output = report.out(node);
-  if (input.rank() < 4 || output.rank() != input.rank()) return;
+  if (input.rank() < 0 || output.rank() != input.rank()) return;
   int resized_axes = 0;
   bool is_dynamic = false;
   for (int axis = 0; axis < input.rank(); ++axis) {
@@ -88,9 +88,10 @@ void check_resize(ir::Node& node, const ir::Node& control, Report& report) {
     ++resized_axes;
     is_dynamic |= varies(before, report) != Varies::No || varies(after, report) != Varies::No;
   }
-  if (!is_dynamic || (resized_axes < 3 && node.text("mode", "nearest") != "cubic")) return;
-  report_fault(node, target::kResizeAfterControlFlow,
-               "a dynamic `Resize`, cubic or on three axes, in or after control flow", report)
+  // The others have a kernel of their own, and do not go to the graph compiler.
+  const bool is_compiled = input.rank() < 4 || resized_axes >= 3 || node.text("mode", "nearest") == "cubic";
+  if (!is_dynamic || !is_compiled) return;
+  report_fault(node, target::kResizeAfterControlFlow, "a dynamic `Resize` in or after control flow", report)
       .cause(fmt::format("it resizes {} in or after the {} {}", to_string(input), control.op_type,
                          mention(control)))
       .mend_by_forms();
@@ -112,13 +113,22 @@ void check_running_sum(ir::Node& node, Report& report) {
       .mend_by_forms();
 }
 
+/// Whether the builder cannot remove it. A recurrence is a loop, unless all its sizes are fixed.
+bool stays_control_flow(const ir::Node& node, const Report& report) {
+  if (node.op == Op::If) return report.in(node, 0).level > Level::Constant;
+  if (node.op != Op::LSTM && node.op != Op::GRU && node.op != Op::RNN)
+    return node.op == Op::Loop || node.op == Op::Scan;
+  const auto& shape = report.in(node, 0).shape;
+  return shape && std::ranges::any_of(*shape, [&](Expr size) { return varies(size, report) != Varies::No; });
+}
+
 void check(Report& report) {
-  const ir::Node* control = nullptr;  // The latest that the builder cannot remove.
+  const ir::Node* control = nullptr;  // The latest.
   ir::walk(report.model.graph, [&](ir::Node& node) {
     const Op op = node.op;
-    if (node.output() == nullptr || !report.facts.is_parsed(node)) return;
-    if (op == Op::Loop || op == Op::Scan || (op == Op::If && report.in(node, 0).level > Level::Constant))
-      control = &node;
+    if (!report.facts.is_parsed(node)) return;
+    if (stays_control_flow(node, report)) control = &node;
+    if (node.output() == nullptr) return;
     if (op == Op::Add || op == Op::Sub || op == Op::Sum) check_sum(node, report);
     if (op == Op::And || op == Op::Or) check_logic(node, report);
     if (op == Op::Resize && control != nullptr) check_resize(node, *control, report);
