@@ -12,5 +12,5 @@ foreach(source ${tools})
   target_link_libraries(${tool} PRIVATE trtmend_core)
 endforeach()
 
-add_executable(fuzz EXCLUDE_FROM_ALL fuzz/fuzz.cpp)
+add_executable(fuzz EXCLUDE_FROM_ALL fuzz/fuzz.cpp fuzz/mutate.cpp)
 target_link_libraries(fuzz PRIVATE trtmend_core -fsanitize=fuzzer)

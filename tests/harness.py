@@ -10,6 +10,8 @@ import onnx
 
 ROOT = Path(__file__).parent.parent
 BUILD = Path(os.environ.get("TRTMEND_BUILD", ROOT / "build" / "dev")).resolve()
+# A sanitizer would otherwise end with status 1, which passes for "something blocks".
+os.environ.update(ASAN_OPTIONS="abort_on_error=1", UBSAN_OPTIONS="abort_on_error=1")
 # The program looks for `python3` on the path.
 ENVIRONMENT = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 

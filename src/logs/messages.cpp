@@ -113,14 +113,13 @@ bool opens_trouble(std::string_view line) {
 
 constexpr size_t kBlock = 16;
 
-/// Flattens a block in which no byte needs more than to become a space, as one vector operation. Returns
-/// whether it is one. It reads the byte before the block too.
+/// Flattens the block after `in[0]` as one vector operation. Returns false if that was not enough for it.
 bool flatten_plain_block(const char* in, char* out) {
   std::array<signed char, kBlock> flat{};
   unsigned char is_odd = 0;
   for (size_t i = 0; i < kBlock; ++i) {
-    const auto byte = static_cast<signed char>(in[i]);
-    const auto before = static_cast<signed char>(in[i - 1]);
+    const auto byte = static_cast<signed char>(in[i + 1]);
+    const auto before = static_cast<signed char>(in[i]);
     is_odd |= static_cast<int>(byte < 0) | static_cast<int>(byte == '\x1b') |
               static_cast<int>(std::max(byte, before) <= ' ');
     flat[i] = std::max<signed char>(byte, ' ');
@@ -204,7 +203,7 @@ std::string flatten(std::string_view text) {
   bool after_space = true;
   for (size_t i = 0, next_block = 1; i < text.size(); ++i) {
     if (i >= next_block && !after_space) {
-      for (; i + kBlock < text.size() && flatten_plain_block(&text[i], out); i += kBlock, out += kBlock) {
+      for (; i + kBlock < text.size() && flatten_plain_block(&text[i - 1], out); i += kBlock, out += kBlock) {
       }
       after_space = out[-1] == ' ';
       next_block = i + kBlock;

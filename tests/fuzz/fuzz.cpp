@@ -1,6 +1,6 @@
-// libFuzzer's entry into the parsers of our own. FUZZ=model, log or shapes chooses one; see scripts/fuzz.
+// libFuzzer's entry into the parsers of our own.
 
-#include <cstdlib>
+#include "fuzz.h"
 
 #include "logs/first_error.h"
 #include "onnx/read.h"
@@ -38,8 +38,7 @@ void fuzz_shapes(std::string_view text) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  static const char* const chosen = std::getenv("FUZZ");
-  static const std::string_view parser = chosen != nullptr ? chosen : "model";
+  const std::string_view parser = trtmend::fuzzed_parser();
   try {
     if (parser == "model") trtmend::fuzz_model({data, size});
     if (parser == "log") trtmend::logs::first_error({data, size});
