@@ -50,7 +50,7 @@ Val bitwise_and(Builder& b, Val x, Val y) {
   }
   const double magnitude =
       std::max(range_of(b.facts(), *x.value()).magnitude(), range_of(b.facts(), *y.value()).magnitude());
-  const int bits = std::min(ir::bits(b.input(0).type()), std::ilogb(std::max(magnitude, 1.0)) + 1);
+  const int bits = std::min(ir::bits(b.input(0).type()), std::ilogb(std::clamp(magnitude, 1.0, 0x1p64)) + 1);
   if (bits > 8) b.note(fmt::format("it takes {} table look-ups for each element", (bits + 3) / 4));
   return and_by_digits(x, y, bits);
 }

@@ -85,7 +85,7 @@ void yield_tensors(Builder& b) {
     Vals tensors;
     std::vector<size_t> own;
     for (const Val result : b.inline_graph(b.anchor().body(branch))) {
-      const Vals elements = is_sequence(result.value()) ? Sequence(result).elements() : Vals{result};
+      const Vals elements = is_sequence(result.value_or_null()) ? Sequence(result).elements() : Vals{result};
       tensors.insert(tensors.end(), elements.begin(), elements.end());
       own.push_back(elements.size());
     }

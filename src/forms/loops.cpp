@@ -141,8 +141,9 @@ void scan_as_loop(Builder& b) {
   const ir::Node& scan = b.anchor();
   if (b.model().file_opset < 9) decline("a Scan of opset 8 also runs over a batch");
   const Vals inputs = b.inputs();
-  const int64_t state_count = std::ssize(inputs) - scan.integer("num_scan_inputs");
-  if (state_count < 0 || state_count >= std::ssize(inputs)) decline("it scans nothing");
+  const int64_t scanned_count = scan.integer("num_scan_inputs");
+  if (scanned_count < 1 || scanned_count > std::ssize(inputs)) decline("it scans nothing");
+  const int64_t state_count = std::ssize(inputs) - scanned_count;
   const auto setting = [&](std::string_view list, size_t i) {
     const Ints values = scan.integers(list);
     return i < values.size() ? values[i] : 0;

@@ -29,7 +29,7 @@ Vals Builder::inputs() {
 
 Vals Builder::multi(Op kind, size_t output_count, const Vals& inputs, const Attrs& attributes) {
   ir::Node& node = model_.new_node(kind);
-  for (size_t i = 0; i < inputs.size(); ++i) node.set_input(i, inputs[i].value());
+  for (size_t i = 0; i < inputs.size(); ++i) node.set_input(i, inputs[i].value_or_null());
   for (int i = 0; i < ir::min_inputs(kind); ++i) {
     if (node.input(i) == nullptr) decline("an input of {} is missing", ir::name(kind));
   }
@@ -40,7 +40,7 @@ Vals Builder::multi(Op kind, size_t output_count, const Vals& inputs, const Attr
 Vals Builder::again(const Vals& inputs, const Attrs& changes, const std::vector<std::string_view>& erased) {
   ir::Node& node = ir::Cloner(model_).clone(*anchor_, *graph_);
   node.inputs.clear();
-  for (size_t i = 0; i < inputs.size(); ++i) node.set_input(i, inputs[i].value());
+  for (size_t i = 0; i < inputs.size(); ++i) node.set_input(i, inputs[i].value_or_null());
   for (const Attr& change : changes) node.set(change.name, change.value);
   for (const std::string_view name : erased) node.erase(name);
   for (ir::Value* output : node.outputs) {
@@ -154,7 +154,7 @@ Vals Builder::loop(Val trip_count, const Vals& initial, const std::function<Iter
   // After no iteration at all, a scan output has only its declaration to take a shape from.
   for (ir::Port& scanned : std::span(body.outputs).subspan(1 + initial.size()))
     scanned.declared = &model_.keep(facts_[*scanned.value].declaration());
-  node.inputs = {trip_count.value(), (begins ? begins : scalar(Type::Bool, 1)).value()};
+  node.inputs = {trip_count.value_or_null(), (begins ? begins : scalar(Type::Bool, 1)).value()};
   for (const Val value : initial) node.inputs.push_back(value.value());
   node.set("body", &body);
   return add(node, body.outputs.size() - 1);
@@ -194,7 +194,7 @@ void Builder::replace(const Vals& outputs) {
 }
 
 void Builder::set_input(ir::Node& node, int index, Val value) {
-  edit(node, [index, input = value.value()](ir::Node& edited) { edited.set_input(index, input); });
+  edit(node, [index, input = value.value_or_null()](ir::Node& edited) { edited.set_input(index, input); });
 }
 
 }  // namespace trtmend::rewrite

@@ -23,7 +23,9 @@ class Val {
   Val(Builder& builder, ir::Value* value) : builder_(&builder), value_(value) {}
 
   explicit operator bool() const { return value_ != nullptr; }
-  ir::Value* value() const { return value_; }
+  ir::Value* value_or_null() const { return value_; }
+  // These decline for an empty one.
+  ir::Value* value() const;
   Builder& builder() const;
   const analysis::Fact& fact() const;
 

@@ -17,8 +17,13 @@ std::string mention(const ir::Value& value) {
 
 }  // namespace
 
-Builder& Val::builder() const {
+ir::Value* Val::value() const {
   if (value_ == nullptr) decline("an input is missing");
+  return value_;
+}
+
+Builder& Val::builder() const {
+  value();
   return *builder_;
 }
 

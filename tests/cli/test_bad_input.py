@@ -52,6 +52,22 @@ def test_bad_file(tmp_path, command, contents, words):
     assert {file.name for file in tmp_path.iterdir()} <= {"model.onnx"}
 
 
+@pytest.mark.parametrize(
+    "node",
+    [
+        "z = QLinearMatMul(u, s, , u, s, , s, )",
+        "z = com.microsoft.QLinearAdd(u, s, , u)",
+        "z = com.microsoft.QEmbedLayerNormalization(i, , u, u, , u, u)",
+        "z = BitwiseAnd(x, x)",
+        "z = Scan <num_scan_inputs = -9223372036854775807, body = b (float[2] a) => (float[2] c) { c = Neg(a) }> (x)",
+    ],
+)
+def test_a_node_that_makes_no_sense_gets_an_answer(tmp_path, node):
+    """Each was found by the fuzzer."""
+    text = f"g (float[2, 2] x, uint8[2, 2] u, int32[2, 2] i, float s) => (float[] z) {{ {node} }}"
+    assert trtmend("check", save(tmp_path / "m.onnx", text, 18), "--target", "all").returncode in (0, 1, 2)
+
+
 def test_every_cut_of_a_model_is_refused(tmp_path):
     whole = parse(RELU).SerializeToString()
     for size in range(len(whole)):

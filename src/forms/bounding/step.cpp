@@ -96,7 +96,7 @@ ir::Node& Step::twin(const Vals& inputs) const {
   copy.graph = node.graph;
   copy.derived_from = &node.original();
   copy.attributes = node.attributes;
-  for (size_t i = 0; i < inputs.size(); ++i) copy.set_input(i, inputs[i].value());
+  for (size_t i = 0; i < inputs.size(); ++i) copy.set_input(i, inputs[i].value_or_null());
   for (const ir::Value* output : node.outputs)
     copy.outputs.push_back(output != nullptr ? &b.model().new_value(output->name, node.graph) : nullptr);
   return copy;

@@ -10,7 +10,7 @@ namespace trtmend::forms {
 namespace {
 
 bool are_equal(Val a, Val b) {
-  if (a.value() == b.value()) return true;
+  if (a.value_or_null() == b.value_or_null()) return true;
   const ir::Tensor* first = a ? constant_behind(*a.value()) : nullptr;
   const ir::Tensor* second = b ? constant_behind(*b.value()) : nullptr;
   if (first == nullptr || second == nullptr) return false;

@@ -40,7 +40,7 @@ class Grid {
   /// The code in the middle of the type: 0 or, say, 128.
   double middle() const;
   /// It has the same numbers as a signed type with no zero point.
-  bool is_symmetric() const { return zero_point_is(zero_point.value(), middle()); }
+  bool is_symmetric() const { return zero_point_is(zero_point.value_or_null(), middle()); }
   bool has_same_numbers(const Grid& other) const;
   /// The same scale on the signed type of that width, with a zero point of 0.
   Grid signed_twin() const;
@@ -61,7 +61,7 @@ class Grid {
   Attrs attributes() const;
   /// A scale or zero point as float32, shaped to broadcast against `data`.
   Val spread(Val parameter, Val data) const;
-  bool has_offset() const { return !zero_point_is(zero_point.value(), 0); }
+  bool has_offset() const { return !zero_point_is(zero_point.value_or_null(), 0); }
 };
 
 /// A constant as float32, without a node where it is small. Anything else is cast.

@@ -148,7 +148,7 @@ void recentre_weights(Builder& b) {
   Val codes = b.input(0);
   const ir::Tensor* stored = codes.value()->constant();
   if (stored == nullptr) decline("its input is not stored in the model");
-  if (twin.scale.value() != b.anchor().input(1)) {
+  if (twin.scale.value_or_null() != b.anchor().input(1)) {
     if (twin.code_type != Type::Int8) decline("a scale is 0");
     codes = b.fold(twin.codes_from(twin.steps_to(b.again(b.inputs())[0])));
   } else if (stored->type != twin.code_type) {

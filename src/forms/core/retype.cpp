@@ -46,7 +46,7 @@ void retype_ports(Builder& b, const ir::Graph& original, ir::Graph& body, Type f
 Vals again_in(Builder& b, const Vals& inputs, Type from, Type to) {
   const ir::Node& node = b.anchor();
   ir::Node& copy = ir::Cloner(b.model()).clone(node, *node.graph);
-  for (size_t i = 0; i < inputs.size(); ++i) copy.set_input(i, inputs[i].value());
+  for (size_t i = 0; i < inputs.size(); ++i) copy.set_input(i, inputs[i].value_or_null());
   for (size_t i = 0; i < copy.bodies().size(); ++i)
     retype_ports(b, *node.bodies()[i], *copy.bodies()[i], from, to);
   if (ir::to_type(node.integer("dtype", 0)) == from) copy.set("dtype", static_cast<int64_t>(to));
