@@ -59,6 +59,7 @@ def test_bad_file(tmp_path, command, contents, words):
         "z = com.microsoft.QLinearAdd(u, s, , u)",
         "z = com.microsoft.QEmbedLayerNormalization(i, , u, u, , u, u)",
         "z = BitwiseAnd(x, x)",
+        "z = GridSample(x, s)",
         "z = Scan <num_scan_inputs = -9223372036854775807, body = b (float[2] a) => (float[2] c) { c = Neg(a) }> (x)",
     ],
 )

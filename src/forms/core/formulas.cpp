@@ -42,6 +42,7 @@ Val laid_along(Val vector, int axis, int rank) {
 }
 
 Ints moving_axis(int rank, int from, int to) {
+  if (std::min(from, to) < 0 || std::max(from, to) >= rank) decline("a tensor has too few axes for this op");
   Ints order = axes_between(0, rank);
   order.erase(order.begin() + from);
   order.insert(order.begin() + to, from);
