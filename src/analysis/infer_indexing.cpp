@@ -238,22 +238,18 @@ void infer_suppression(Inference& c) {
 }  // namespace
 
 bool infer_indexing(Inference& c) {
-  const auto keeping_type = [&](void (*infer)(Inference&)) {
-    c.out().type = c.in(0).type;
-    infer(c);
-  };
   switch (c.node.op) {
-    case Op::Slice: keeping_type(infer_slice); break;
-    case Op::Gather: keeping_type(infer_gather); break;
-    case Op::GatherElements: keeping_type(infer_gather_elements); break;
-    case Op::GatherND: keeping_type(infer_gather_nd); break;
+    case Op::Slice: c.keeping_type(infer_slice); break;
+    case Op::Gather: c.keeping_type(infer_gather); break;
+    case Op::GatherElements: c.keeping_type(infer_gather_elements); break;
+    case Op::GatherND: c.keeping_type(infer_gather_nd); break;
     case Op::Scatter:
     case Op::ScatterElements:
-    case Op::ScatterND: keeping_type(infer_scatter); break;
-    case Op::CumSum: keeping_type(infer_cumulative_sum); break;
-    case Op::TopK: keeping_type(infer_top_k); break;
-    case Op::Compress: keeping_type(infer_compress); break;
-    case Op::Unique: keeping_type(infer_unique); break;
+    case Op::ScatterND: c.keeping_type(infer_scatter); break;
+    case Op::CumSum: c.keeping_type(infer_cumulative_sum); break;
+    case Op::TopK: c.keeping_type(infer_top_k); break;
+    case Op::Compress: c.keeping_type(infer_compress); break;
+    case Op::Unique: c.keeping_type(infer_unique); break;
     case Op::OneHot: infer_one_hot(c); break;
     case Op::ArgMax:
     case Op::ArgMin: infer_arg_extreme(c); break;
@@ -265,7 +261,7 @@ bool infer_indexing(Inference& c) {
     case Op::TensorScatter: c.copy_type_and_shape(0); break;
     default:
       if (!ir::is_reduction(c.node.op)) return false;
-      keeping_type(infer_reduction);
+      c.keeping_type(infer_reduction);
   }
   return true;
 }

@@ -272,10 +272,6 @@ void infer_block_move(Inference& c) {
 }  // namespace
 
 bool infer_layout(Inference& c) {
-  const auto keeping_type = [&](void (*infer)(Inference&)) {
-    c.out().type = c.in(0).type;
-    infer(c);
-  };
   switch (c.node.op) {
     case Op::Constant:
       if (const auto* tensor = c.node.get<const ir::Tensor*>("value")) c.out() = fact_of(**tensor);
@@ -295,18 +291,18 @@ bool infer_layout(Inference& c) {
       c.out().shape = c.broadcast(c.shape(0), sizes_from(c, 1));
       if (c.in(0).contents) generate_contents(c.out(), [&](Index index) { return element_at(c.in(0), index); });
       break;
-    case Op::Range: keeping_type(infer_range); break;
-    case Op::Reshape: keeping_type(infer_reshape); break;
-    case Op::Flatten: keeping_type(infer_flatten); break;
-    case Op::Squeeze: keeping_type(infer_squeeze); break;
-    case Op::Unsqueeze: keeping_type(infer_unsqueeze); break;
-    case Op::Transpose: keeping_type(infer_transpose); break;
-    case Op::Concat: keeping_type(infer_concat); break;
-    case Op::Split: keeping_type(infer_split); break;
-    case Op::Tile: keeping_type(infer_tile); break;
-    case Op::Pad: keeping_type(infer_pad); break;
+    case Op::Range: c.keeping_type(infer_range); break;
+    case Op::Reshape: c.keeping_type(infer_reshape); break;
+    case Op::Flatten: c.keeping_type(infer_flatten); break;
+    case Op::Squeeze: c.keeping_type(infer_squeeze); break;
+    case Op::Unsqueeze: c.keeping_type(infer_unsqueeze); break;
+    case Op::Transpose: c.keeping_type(infer_transpose); break;
+    case Op::Concat: c.keeping_type(infer_concat); break;
+    case Op::Split: c.keeping_type(infer_split); break;
+    case Op::Tile: c.keeping_type(infer_tile); break;
+    case Op::Pad: c.keeping_type(infer_pad); break;
     case Op::DepthToSpace:
-    case Op::SpaceToDepth: keeping_type(infer_block_move); break;
+    case Op::SpaceToDepth: c.keeping_type(infer_block_move); break;
     default: return false;
   }
   return true;

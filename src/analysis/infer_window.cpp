@@ -194,10 +194,6 @@ void infer_pool(Inference& c) {
 }
 
 bool infer_window(Inference& c) {
-  const auto keeping_type = [&](void (*infer)(Inference&)) {
-    c.out().type = c.in(0).type;
-    infer(c);
-  };
   const auto convolution = [&](Type type, size_t weights) {
     c.out().type = type;
     infer_convolution(c, weights);
@@ -209,18 +205,18 @@ bool infer_window(Inference& c) {
       break;
     case Op::ConvInteger: convolution(Type::Int32, 1); break;
     case Op::QLinearConv: convolution(c.in(7).type, 3); break;
-    case Op::ConvTranspose: keeping_type(infer_transposed_convolution); break;
+    case Op::ConvTranspose: c.keeping_type(infer_transposed_convolution); break;
     case Op::MaxPool: case Op::AveragePool: case Op::LpPool: case Op::GlobalMaxPool: case Op::GlobalAveragePool:
     case Op::GlobalLpPool:
-      keeping_type(infer_pool);
+      c.keeping_type(infer_pool);
       break;
-    case Op::MaxUnpool: keeping_type(infer_unpool); break;
-    case Op::Resize: case Op::Upsample: keeping_type(infer_resize); break;
-    case Op::CenterCropPad: keeping_type(infer_center_crop_pad); break;
-    case Op::GridSample: keeping_type(infer_grid_sample); break;
-    case Op::AffineGrid: keeping_type(infer_affine_grid); break;
-    case Op::Col2Im: keeping_type(infer_col2im); break;
-    case Op::RoiAlign: keeping_type(infer_roi_align); break;
+    case Op::MaxUnpool: c.keeping_type(infer_unpool); break;
+    case Op::Resize: case Op::Upsample: c.keeping_type(infer_resize); break;
+    case Op::CenterCropPad: c.keeping_type(infer_center_crop_pad); break;
+    case Op::GridSample: c.keeping_type(infer_grid_sample); break;
+    case Op::AffineGrid: c.keeping_type(infer_affine_grid); break;
+    case Op::Col2Im: c.keeping_type(infer_col2im); break;
+    case Op::RoiAlign: c.keeping_type(infer_roi_align); break;
     default: return false;
   }
   // clang-format on

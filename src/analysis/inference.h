@@ -33,6 +33,11 @@ class Inference {
   Fact& out(size_t output = 0);
   void set(ir::Type type, Shape dims, size_t output = 0);
   void copy_type_and_shape(size_t input, size_t output = 0);
+  /// For an op whose result has the type of its first input, whether or not `infer` finds its shape.
+  void keeping_type(void (*infer)(Inference&)) {
+    out().type = in(0).type;
+    infer(*this);
+  }
 
   /// A size that is not worked out.
   Expr unknown();

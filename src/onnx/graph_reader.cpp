@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "onnx/attribute_reader.h"
 #include "onnx/fields.h"
 #include "onnx/local_functions.h"
 #include "onnx/name_table.h"
@@ -166,7 +167,7 @@ class Reader {
     for (ir::Node* node : nodes) {
       for (const Field& f : Fields(node->source)) {
         if (f.number == field::node::Input) node->inputs.push_back(find(f.bytes, scope));
-        if (f.number == field::node::Attribute) read_attribute(f.bytes, *node, scope);
+        if (f.number == field::node::Attribute) add_attribute(f.bytes, *node, scope);
       }
       if (const auto function = functions_.called_by(node->source)) {
         inline_call(*function, *node, scope, into);
@@ -261,45 +262,14 @@ class Reader {
     return found != renamed_.end() ? found->second : &value;
   }
 
-  void read_attribute(std::string_view message, ir::Node& node, const Scope& scope) {
-    namespace f = field::attribute;
-    namespace type = field::attribute_type;
-    ir::Attribute attribute{.source = message};
-    std::vector<int64_t> ints;
-    std::vector<float> floats;
-    std::vector<std::string_view> strings;
-    std::string_view reference;
-    std::string_view single;
-    int64_t kind = 0;
-    for (const Field& each : Fields(message)) {
-      if (each.number == f::Name) attribute.name = each.bytes;
-      if (each.number == f::Int) attribute.value = each.integer;
-      if (each.number == f::Ints) each.append_to(ints);
-      if (each.number == f::Float || each.number == f::Floats) each.append_to(floats);
-      if (each.number == f::Strings) strings.push_back(each.bytes);
-      if (each.number == f::String || each.number == f::Tensor || each.number == f::Graph) single = each.bytes;
-      if (each.number == f::Reference) reference = each.bytes;
-      if (each.number == f::Type) kind = each.integer;
-      // Old files have no Type. The kinds are numbered like their fields, less one.
-      if (kind == 0 && each.number >= f::Float && each.number <= f::Strings) kind = each.number - 1;
-    }
+  void add_attribute(std::string_view message, ir::Node& node, const Scope& scope) {
+    auto [attribute, body, reference] = read_attribute(message, tensors_);
     if (!reference.empty()) return bind_attribute(attribute.name, reference, node, scope);
-    switch (kind) {
-      case type::Int: attribute.value = attribute.value.index() == 0 ? int64_t{0} : attribute.value; break;
-      case type::Float: attribute.value = floats.empty() ? 0.0F : floats.back(); break;
-      case type::String: attribute.value = single; break;
-      case type::Ints: attribute.value = std::move(ints); break;
-      case type::Floats: attribute.value = std::move(floats); break;
-      case type::Strings: attribute.value = std::move(strings); break;
-      case type::Tensor: attribute.value = tensors_.read(single).tensor; break;
-      case type::Graph: {
-        ir::Graph& body = model_.new_graph();
-        body.owner = &node;
-        read_graph(single, {body, &scope, scope.instance, scope.opset, scope.depth + 1});
-        attribute.value = &body;
-        break;
-      }
-      default: attribute.value = {};
+    if (body) {
+      ir::Graph& graph = model_.new_graph();
+      graph.owner = &node;
+      read_graph(*body, {graph, &scope, scope.instance, scope.opset, scope.depth + 1});
+      attribute.value = &graph;
     }
     node.attributes.push_back(std::move(attribute));
   }
@@ -320,7 +290,7 @@ class Reader {
         continue;
       if (!wire::find(f.bytes, field::attribute::Reference).empty())
         throw wire::Malformed(wire::Malformed::Kind::Garbled);
-      read_attribute(f.bytes, node, scope);
+      add_attribute(f.bytes, node, scope);
       node.attributes.back().name = name;
       return;
     }
