@@ -11,15 +11,16 @@ namespace {
 std::string signature_of(const Cause& cause) {
   // In order: a tensor's or layer's name before a colon; lists and fused layers; whatever looks like a name, a
   // path or a number.
-  static const RE2 kNamed(R"((\(|Layer |: )[^\s():]+: )");
-  static const RE2 kBracketed(R"(\{.*\}|\(Unnamed Layer\* \d+\)|\[[-\d, ]*\])");
+  static const RE2 kNamed(R"((\(|Layer |: )[^\s():]+: )", RE2::Latin1);
+  static const RE2 kBracketed(R"(\{.*\}|\(Unnamed Layer\* \d+\)|\[[-\d, ]*\])", RE2::Latin1);
   static const RE2 kParticular(
-      R"(\.\w+::?\d+|::\d+|[^\s(\[]*(?:/|_\d|node_of_)\S*|\b0x[[:xdigit:]]+|-?\b\d+\b)");
-  static const RE2 kGaps(R"([^\w!<>=]+)");
+      R"(\.\w+::?\d+|::\d+|[^\s(\[]*(?:/|_\d|node_of_)\S*|\b0x[[:xdigit:]]+|-?\b\d+\b)", RE2::Latin1);
+  static const RE2 kGaps(R"([^\w!<>=]+)", RE2::Latin1);
   std::string text = cause.text;
   for (const std::string& name : {cause.layer, cause.blamed.name}) {
     if (!name.empty())
-      RE2::GlobalReplace(&text, R"re((^|[\s("]))re" + RE2::QuoteMeta(name) + R"re(($|[\s:.,)"]))re", "\\1 ");
+      RE2::GlobalReplace(
+          &text, RE2(R"re((^|[\s("]))re" + RE2::QuoteMeta(name) + R"re(($|[\s:.,)"]))re", RE2::Latin1), "\\1 ");
   }
   RE2::GlobalReplace(&text, kNamed, "\\1");
   RE2::GlobalReplace(&text, kBracketed, " ");

@@ -43,6 +43,12 @@ def test_it_does_not_drift_to_another_failure(tmp_path):
     assert guilty(report("reduce", model, "--match", "first|second", *builder(script))) in (["n7"], ["n50"])
 
 
+def test_a_name_that_is_not_utf8_is_left_out_of_the_failure_in_silence(tmp_path):
+    complaint = r"printf '[E] Error Code 4: Miscellaneous (IShuffleLayer caf\351: reshape changes volume)\n'; exit 1"
+    done = trtmend("reduce", chain(tmp_path / "m.onnx", {1: "Erf"}, length=2), *failing_on("Erf", otherwise=complaint))
+    assert done.returncode == 0 and "UTF-8" not in done.stderr
+
+
 def test_it_enters_bodies(tmp_path):
     model = save(
         tmp_path / "m.onnx",
