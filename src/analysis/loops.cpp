@@ -37,8 +37,20 @@ bool Loop::never_breaks() const {
          (fact_of_(*first_condition()).scalar() == 1 && fact_of_(next_condition()).scalar() == 1);
 }
 
+const ir::Value& Loop::past_copies(const ir::Value& start) const {
+  const ir::Value* value = &start;
+  while (value->uses.size() == 1 && !value->is_output) {
+    const ir::Node& user = *value->uses.front().node;
+    const bool is_idle_cast =
+        user.op == Op::Cast && user.integer("to", 0) == static_cast<int64_t>(fact_of_(start).type);
+    if ((user.op != Op::Identity && !is_idle_cast) || user.output() == nullptr) break;
+    value = user.output();
+  }
+  return *value;
+}
+
 const ir::Node* Loop::appender(size_t i) const {
-  return current(i).uses.size() == 1 ? appender_past_last_reads(i) : nullptr;
+  return past_copies(current(i)).uses.size() == 1 ? appender_past_last_reads(i) : nullptr;
 }
 
 const ir::Node* Loop::appender_past_last_reads(size_t i) const {
@@ -50,10 +62,10 @@ const ir::Node* Loop::appender_past_last_reads(size_t i) const {
     return use.node == append ? use.index == 0
                               : use.node->op == Op::SequenceAt && fact_of_(*use.node->input(1)).scalar() == -1;
   };
-  if (append->input(0) != &current(i) || current(i).is_output ||
-      !std::ranges::all_of(current(i).uses, is_harmless))
+  const ir::Value& so_far = past_copies(current(i));
+  if (append->input(0) != &so_far || so_far.is_output || !std::ranges::all_of(so_far.uses, is_harmless))
     return nullptr;
-  for (const ir::Value* step = &next(i); step != &current(i); step = step->producer->input(0)) {
+  for (const ir::Value* step = &next(i); step != &so_far; step = step->producer->input(0)) {
     if (step->uses.size() + std::ranges::count(body.outputs, step, &ir::Port::value) != 1) return nullptr;
   }
   return append;

@@ -42,6 +42,8 @@ class Loop {
   std::optional<Expr> trips() const;
 
  private:
+  /// What a value becomes through Identity, and the Casts to its own type that TorchScript writes.
+  const ir::Value& past_copies(const ir::Value& start) const;
   Expr scalar(const ir::Value& value) const;
   /// Adds to `limits` the most iterations that each term of a condition allows.
   void count(const ir::Value& go_on, std::vector<Expr>& limits, int depth) const;
