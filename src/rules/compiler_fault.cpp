@@ -113,16 +113,48 @@ void check_running_sum(ir::Node& node, Report& report) {
       .mend_by_forms();
 }
 
+bool has_dynamic_shape(const Fact& fact, const Report& report) {
+  return fact.shape &&
+         std::ranges::any_of(*fact.shape, [&](Expr size) { return varies(size, report) != Varies::No; });
+}
+
 /// Whether the builder cannot remove it. A recurrence is a loop, unless all its sizes are fixed.
 bool stays_control_flow(const ir::Node& node, const Report& report) {
   if (node.op == Op::If) return report.in(node, 0).level > Level::Constant;
   if (node.op != Op::LSTM && node.op != Op::GRU && node.op != Op::RNN)
     return node.op == Op::Loop || node.op == Op::Scan;
-  const auto& shape = report.in(node, 0).shape;
-  return shape && std::ranges::any_of(*shape, [&](Expr size) { return varies(size, report) != Varies::No; });
+  return has_dynamic_shape(report.in(node, 0), report);
+}
+
+/// An Elu of a dynamic shape that reads what control flow gave, with more control flow after it. Those after
+/// the last may fail too, so where one is at fault all are reported.
+void check_elus(Report& report) {
+  if (!report.target.has(target::kEluBetweenControlFlow)) return;
+  std::vector<bool> follows_control(report.model.value_count());  // By value id.
+  const auto follows = [&](const ir::Value* value) { return value != nullptr && follows_control[value->id]; };
+  std::vector<ir::Node*> elus;
+  const ir::Node* next_control = nullptr;
+  for (ir::Node* node : report.model.graph.nodes) {
+    const bool is_control = stays_control_flow(*node, report);
+    if (!is_control && std::ranges::none_of(node->inputs, follows)) continue;
+    for (const ir::Value* output : node->outputs) {
+      if (output != nullptr) follows_control[output->id] = true;
+    }
+    if (node->op == Op::Elu && has_dynamic_shape(report.in(*node, 0), report)) elus.push_back(node);
+    if (is_control && !elus.empty()) next_control = node;
+  }
+  if (next_control == nullptr) return;
+  for (ir::Node* elu : elus) {
+    report_fault(*elu, target::kEluBetweenControlFlow, "a dynamic `Elu` amid control flow", report)
+        .cause(fmt::format(
+            "it cannot work out the shape of an Elu that follows control flow, and needs one for the {} {}",
+            next_control->op_type, mention(*next_control)))
+        .mend_by_forms();
+  }
 }
 
 void check(Report& report) {
+  check_elus(report);
   const ir::Node* control = nullptr;  // The latest.
   ir::walk(report.model.graph, [&](ir::Node& node) {
     const Op op = node.op;

@@ -12,6 +12,7 @@ inline constexpr Limit kDecidedLogic{"rtx-1.4-rtx-1.6", observed("TensorRT-RTX 1
 inline constexpr Limit kDecidedLogicAsReported{"10.12 !rtx", report("10.12"), kDecidedLogic.message};
 /// One that is cubic, or on three axes. On 1.4 and 1.7 also seen of a rank below 4, and after a recurrence.
 inline constexpr Limit kResizeAfterControlFlow{"rtx", kSeenOnRtx14To17, "insert_point is not in bb"};
+inline constexpr Limit kEluBetweenControlFlow{"rtx", kSeenOnRtx14And17, "CHECK(false) failed"};
 /// A segmentation fault.
 inline constexpr Limit kRunningSumSetsShapeInBody{"rtx", kSeenOnRtx14To17, ""};
 
