@@ -119,7 +119,8 @@ void binarizer(Builder& b) {
 void imputer(Builder& b) {
   const Val x = b.input(0);
   if (!ir::is_float(x.type())) {
-    const Val missing = b.emit_scalar(b.anchor().integer("replaced_value_int64", 0), x.type());
+    const auto* given = b.anchor().get<int64_t>("replaced_value_int64");
+    const Val missing = b.emit_scalar(given != nullptr ? *given : 0, x.type());
     return b.replace(where(equal(x, missing), listed(b, "imputed_value_int64s", x.type()), x));
   }
   const float missing = b.anchor().real("replaced_value_float", 0);

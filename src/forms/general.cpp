@@ -17,17 +17,18 @@ void resynthesize(Builder& b) {
 
 /// Not for weights stored narrow or small, which would grow.
 void precompute(Builder& b) {
-  constexpr int64_t kAlwaysSmall = 1 << 16;
-  int64_t read = 0;
+  constexpr double kAlwaysSmall = 1 << 16;
+  const auto elements = [](Val x) { return x ? static_cast<double>(x.fact().static_size().value_or(0)) : 0; };
+  double read = 0;
   for (const Val input : b.inputs()) {
     if (input && input.fact().level > analysis::Level::Constant) decline("it changes with the model's inputs");
-    if (input) read += input.fact().static_size().value_or(0) * ir::bits(input.type());
+    if (input) read += elements(input) * ir::bits(input.type());
   }
   if (!b.anchor().bodies().empty() || b.anchor().op == Op::DequantizeLinear || b.anchor().op == Op::Constant)
     decline("it is not worth storing");
   Vals outputs = b.again(b.inputs());
   for (Val& output : outputs) {
-    const int64_t size = output ? output.fact().static_size().value_or(0) : 0;
+    const double size = elements(output);
     if (size > kAlwaysSmall && size * ir::bits(output.type()) > 2 * read) decline("it is not worth storing");
     if (output) output = b.fold(output);
   }

@@ -30,14 +30,16 @@ const Attribute* Node::find(std::string_view attribute) const {
 }
 
 int64_t Node::integer(std::string_view attribute, int64_t fallback) const {
+  // It is an axis, a count or a flag, and no less wrong or large for being clamped. Sums and products then
+  // cannot wrap.
+  constexpr int64_t kLargestInteger = INT32_MAX;
   const auto* value = get<int64_t>(attribute);
-  return value != nullptr ? *value : fallback;
+  return value != nullptr ? std::clamp(*value, -kLargestInteger, kLargestInteger) : fallback;
 }
 
 int64_t Node::integer(std::string_view attribute) const {
-  const auto* value = get<int64_t>(attribute);
-  if (value == nullptr) decline("`{}` is missing", attribute);
-  return *value;
+  if (get<int64_t>(attribute) == nullptr) decline("`{}` is missing", attribute);
+  return integer(attribute, 0);
 }
 
 float Node::real(std::string_view attribute, float fallback) const {

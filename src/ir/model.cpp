@@ -61,6 +61,7 @@ Node& Model::new_node(Op op) {
 }
 
 const Tensor& Model::new_tensor(Type type, std::vector<int64_t> dims, std::string raw) {
+  if (std::ranges::any_of(dims, [](int64_t dim) { return dim < 0; })) decline("a size is negative");
   return keep(Tensor{.type = type, .dims = std::move(dims), .payload = keep(std::move(raw))});
 }
 

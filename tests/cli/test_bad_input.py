@@ -60,6 +60,10 @@ def test_bad_file(tmp_path, command, contents, words):
         "z = com.microsoft.QEmbedLayerNormalization(i, , u, u, , u, u)",
         "z = BitwiseAnd(x, x)",
         "z = GridSample(x, s)",
+        "k = Constant <value_ints = [1]> () z, places = TopK <axis = -9223372036854775808> (x, k)",
+        "size = Constant <value_int = 9223372036854775807> () z = HannWindow(size)",
+        "depth = Constant <value_int = -1> () pair = Shape(x) at = Constant <value_ints = [0]> () "
+        "hot = OneHot(at, depth, pair) repeats = Squeeze(hot, at) z = Tile(x, repeats)",
         "z = Scan <num_scan_inputs = -9223372036854775807, body = b (float[2] a) => (float[2] c) { c = Neg(a) }> (x)",
     ],
 )
