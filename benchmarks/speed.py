@@ -1,4 +1,4 @@
-"""`check` and `fix` beside their peers, and the other commands alone. Arguments name other corpus models."""
+"""`check` and `fix` beside their peers, and the other commands alone. Arguments name other models or files."""
 
 import statistics
 import sys
@@ -51,7 +51,8 @@ def bare_runs(fix: list[object], folder: Path) -> float:
 
 
 def compare(name: str, folder: Path) -> dict[str, float]:
-    model, output = CorpusModel(name).path, folder / "out.onnx"
+    model = Path(name) if name.endswith(".onnx") else CorpusModel(name).path
+    name, output = model.stem, folder / "out.onnx"
     target = target_with_work(model, output)
     if not target:
         row(name, "`fix` has no work")
