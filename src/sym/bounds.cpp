@@ -11,6 +11,8 @@
 namespace trtmend::sym {
 namespace {
 
+using Wide = __int128;
+
 bool is_non_negative(Real r) {
   if (r.is_constant()) return r.constant >= 0;
   const RealNode& node = *r.node;
@@ -120,7 +122,6 @@ class Prover {
 };
 
 bool proves_gap(Expr a, Expr b, int64_t gap) {
-  using Wide = __int128;
   if (a.sum() == b.sum()) return Wide{b.offset()} - a.offset() >= gap;
   // Against a constant there is no need to subtract, which could overflow: exporters write "the end" as 2^63-1.
   if (a.is_constant()) return Wide{lower_bound(b)} - a.offset() >= gap;
@@ -148,7 +149,7 @@ bool proves_different(Expr a, Expr b) {
   const Expr difference = Expr(0, a.sum()) - Expr(0, b.sum());
   int64_t step = 0;
   for (const Term& term : difference.terms()) step = std::gcd(step, term.coefficient);
-  return (a.offset() % step - b.offset() % step) % step != 0;
+  return (Wide{a.offset()} - b.offset()) % step != 0;
 }
 
 }  // namespace trtmend::sym

@@ -30,7 +30,8 @@ Expr floor_div_by_constant(Expr a, int64_t divisor) {
   const Expr whole = scope.intern(whole_offset, std::move(whole_terms));
   if (rest_terms.empty()) return whole;
   for (Term& term : rest_terms) term.coefficient /= common;
-  const Expr rest = scope.intern((a.offset() % divisor + divisor) % divisor / common, std::move(rest_terms));
+  const int64_t rest_offset = a.offset() % divisor + (a.offset() % divisor < 0 ? divisor : 0);
+  const Expr rest = scope.intern(rest_offset / common, std::move(rest_terms));
   divisor /= common;
 
   const Term& first = rest.terms().front();
@@ -82,6 +83,7 @@ Expr floor_div(Expr a, Expr b) {
   if (const auto quotient = exact_div(a, b)) return *quotient;
 
   // (a*p) / (c*p) = a / c
+  if (b.offset() == INT64_MIN) checked::overflow();
   int64_t content = b.offset();
   for (const Term& term : b.terms()) content = std::gcd(content, term.coefficient);
   if (const auto reduced = exact_div(a, floor_div(b, content))) return floor_div(*reduced, content);

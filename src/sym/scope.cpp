@@ -60,6 +60,7 @@ Expr Scope::intern(int64_t offset, std::vector<Term> terms) {
   if (const auto known = sums_.find(terms); known != sums_.end()) return {offset, &known->second};
   Sum sum{.terms = terms, .id = static_cast<int>(sums_.size()), .scope = this};
   for (const Term& term : terms) {
+    if (term.coefficient == INT64_MIN) checked::overflow();  // It has no magnitude, which a gcd needs.
     for (const Atom* factor : term.factors) sum.summary.include(factor->summary);
   }
   limit_size(sum.summary);

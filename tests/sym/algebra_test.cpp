@@ -151,6 +151,29 @@ TEST(Algebra, EqualSizesHaveOneForm) {
   EXPECT_EQ(bounds(n - 4 * floor_div(n, 4)), (Interval{0, 3}));
 }
 
+TEST(Algebra, TheLargestNumbersGiveTheRightAnswerOrNone) {
+  constexpr int64_t kEdges[] = {INT64_MIN,     INT64_MIN + 1, -(int64_t{1} << 62), -3, -1, 1, 2,
+                                INT64_MAX - 1, INT64_MAX};
+  int answers = 0;
+  for (const int64_t slope : kEdges) {
+    for (const int64_t offset : kEdges) {
+      for (const int64_t divisor : kEdges) {
+        Scope scope;
+        try {
+          const Expr line = scope.symbol("n", Interval::at_least(0)) * slope + offset;
+          const auto at_zero = evaluate(floor_div(line, divisor), {0});
+          EXPECT_TRUE(!at_zero || *at_zero == floor_div(Expr(offset), divisor).offset());
+          answers += at_zero ? 1 : 0;
+          EXPECT_FALSE(proves_different(line, offset));
+          floor_div(Expr(divisor), line);
+        } catch (const Declined&) {
+        }
+      }
+    }
+  }
+  EXPECT_GT(answers, 100);
+}
+
 TEST(Algebra, DeclinesRatherThanWraps) {
   EXPECT_THROW(Expr(int64_t{1} << 62) * 4, Declined);
   EXPECT_THROW(floor_div(Expr(1), 0), Declined);
