@@ -20,6 +20,8 @@ Loop::Loop(const ir::Node& loop, FactOf fact_of)
   bool fits = body.inputs.size() == inputs && body.outputs.size() + 1 >= inputs &&
               body.outputs.size() > node.outputs.size();
   for (size_t i = 2; i < inputs; ++i) fits &= node.input(i) != nullptr;
+  for (const ir::Value* control : {node.input(0), node.input(1)})
+    fits &= control == nullptr || fact_of_(*control).static_size() != 0;
   if (!fits) decline("the body does not fit the Loop");
 }
 

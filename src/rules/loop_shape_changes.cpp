@@ -54,7 +54,8 @@ bool stays_inside(Builder& b, const ir::Node& owner, Expr start, Expr length, Ex
   const Loop loop(owner, b.facts());
   const auto index = b(&loop.index()).fact().exprs();
   const auto limit = loop.limit() != nullptr ? b(loop.limit()).fact().exprs() : std::nullopt;
-  const auto stride = index ? sym::exact_div(start - start.offset(), index->front()) : std::nullopt;
+  const auto stride =
+      index && index->size() == 1 ? sym::exact_div(start - start.offset(), index->front()) : std::nullopt;
   const auto trips = loop.trips() ? loop.trips() : limit ? std::optional(limit->front()) : std::nullopt;
   return stride && trips && start.offset() >= 0 && sym::lower_bound(*stride) >= 0 &&
          sym::proves_at_most(*stride * (*trips - 1) + start.offset() + length, size);

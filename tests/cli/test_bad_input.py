@@ -60,6 +60,9 @@ def test_bad_file(tmp_path, command, contents, words):
         "z = com.microsoft.QEmbedLayerNormalization(i, , u, u, , u, u)",
         "z = BitwiseAnd(x, x)",
         "z = GridSample(x, s)",
+        "none = Constant <value = int64[0] {}> () z = Loop(none) <body = b (int64 k, bool go) => (bool on, float[] row) "
+        "{ on = Identity(go) one = Constant <value_ints = [1]> () start = Reshape(k, one) end = Add(start, one) "
+        "row = Slice(x, start, end, one) }>",
         "k = Constant <value_ints = [1]> () z, places = TopK <axis = -9223372036854775808> (x, k)",
         "size = Constant <value_int = 9223372036854775807> () z = HannWindow(size)",
         "depth = Constant <value_int = -1> () pair = Shape(x) at = Constant <value_ints = [0]> () "

@@ -60,7 +60,7 @@ class Split {
  private:
   Expr chunk() const {
     const auto known = lengths_.fact().exprs();
-    if (!known) decline("the length of its pieces is not known");
+    if (!known || known->empty()) decline("the length of its pieces is not known");
     return known->front();
   }
 

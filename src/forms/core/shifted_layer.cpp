@@ -39,6 +39,7 @@ Val shifted_layer(const ir::Node& layer, Val real, const Grid& grid) {
   Builder& b = real.builder();
   const Val weights = b(layer.input(1));
   const Val bias = b(layer.input(2));
+  if (grid.zero_point && grid.zero_point.reals().empty()) decline("its zero point is empty");
   const double steps = (grid.zero_point ? grid.zero_point.reals().front() : 0) - grid.middle();
   const Val shift = b.scalar(Type::Float, steps * grid.scale.reals().front());
   const Val x = grid.signed_twin().snap((layer.op == Op::Conv ? padded_as(layer, real) : real) + shift);
