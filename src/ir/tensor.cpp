@@ -113,6 +113,9 @@ std::vector<int64_t> Tensor::ints() const {
   const int unused = is_signed(type) ? 64 - width : 0;
   for (size_t i = 0; i < values.size(); ++i)
     values[i] = static_cast<int64_t>(load(raw, width, i) << unused) >> unused;
+  if (type == Type::Bool) {  // Any byte but 0 is true, and the analysis counts on 0 or 1.
+    for (int64_t& value : values) value = static_cast<int64_t>(value != 0);
+  }
   return values;
 }
 

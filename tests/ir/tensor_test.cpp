@@ -17,6 +17,11 @@ TEST(Tensor, EveryHalfSurvivesARoundTrip) {
   EXPECT_EQ(encode(Type::Half, tensor.doubles()), raw);
 }
 
+TEST(Tensor, AnyByteButZeroIsTrue) {
+  const Tensor flags{.type = Type::Bool, .dims = {3}, .payload = std::string_view("\xff\0\x02", 3)};
+  EXPECT_EQ(flags.ints(), (std::vector<int64_t>{1, 0, 1}));
+}
+
 TEST(Tensor, NarrowIntegersKeepTheirSign) {
   const std::vector<int64_t> values{-8, 7, -1};
   const std::string raw = encode(Type::Int4, values);
