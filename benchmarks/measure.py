@@ -36,13 +36,15 @@ def run(command: Sequence[object]) -> int:
     return subprocess.call(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
-def measure(*command: object) -> Figure:
+def measure(*command: object, patience: float = 1.0) -> Figure:
     """One run under GNU time for the peak memory; then, if it was quick, more runs for the time."""
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
         status = run(["time", "--quiet", "--format=%M", f"--output={peak.name}", *command])
         seconds = time.perf_counter() - start
-        return Figure(seconds if seconds > 2 else median_seconds(lambda: run(command)), int(peak.read()) / 1024, status)
+        return Figure(
+            seconds if seconds > 2 else median_seconds(lambda: run(command), patience), int(peak.read()) / 1024, status
+        )
 
 
 def result_of(*arguments: object) -> Any:

@@ -11,6 +11,7 @@ from measure import header, measure, result_of, row
 
 CONSTANTS = "int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}"
 BLOCKER = "axes{0} = Identity(one) {2} = Slice({1}, zero, two, axes{0})"
+TURNS = 7
 LOG_LINES = {
     "verbose": "[01/02/2024-10:00:00] [V] [TRT] Tactic: 0x{:016x} Time: 0.0{}\n",
     "warnings": "[01/02/2024-10:00:00] [W] [TRT] Missing scale and zero-point for tensor /layer.{1}/Conv_output_0\n",
@@ -69,39 +70,40 @@ def weights(gigabytes: int, path: Path) -> None:
     path.write_bytes(model.SerializeToString())
 
 
-def tenfold(make: Callable[[int, Path], None], size: int, path: Path, *command: object) -> None:
-    figures = []
-    for each in (size, size * 10):
+def tenfold(make: Callable[[int, Path], None], size: int, folder: Path, *commands: list[object]) -> None:
+    """The two sizes take turns, so that a change in the machine's speed falls on both."""
+    paths = [folder / "once", folder / "ten-times"]
+    for path, each in zip(paths, (size, size * 10)):
         make(each, path)
-        figures.append(measure("trtmend", *command))
-    small, large = figures
-    assert max(small.status, large.status) < 2
-    growth = f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
-    row(f"`{command[0]}`", f"{make.__name__}: {size:,}", small, large, growth)
+    for command in commands:
+        turns = [[measure("trtmend", *command, path, patience=0.1) for path in paths] for _ in range(TURNS)]
+        small, large = (sorted(figures, key=lambda figure: figure.seconds)[TURNS // 2] for figures in zip(*turns))
+        assert max(small.status, large.status) < 2
+        growth = f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
+        row(f"`{command[0]}`", f"{make.__name__}: {size:,}", small, large, growth)
 
 
 def main(folder: Path, gigabytes: int) -> None:
     path = folder / "input.onnx"
-    check = ["check", path, "-t", "8.6"]
-    fix = ["fix", path, "-t", "8.6", "-o", folder / "out.onnx"]
+    check: list[object] = ["check", "-t", "8.6"]
+    fix: list[object] = ["fix", "-t", "8.6", "-o", folder / "out.onnx"]
     header("Command", "Input", "Once", "Ten times", "Growth")
     for make, size in ((nodes, 20_000), (findings, 5_000), (nesting, 3)):
-        tenfold(make, size, path, *check)
-        tenfold(make, size, path, *fix, "--no-verify")
-    tenfold(log, 50, folder / "build.log", "explain", folder / "build.log")
+        tenfold(make, size, folder, check, [*fix, "--no-verify"])
+    tenfold(log, 50, folder, ["explain"])
 
     header("`explain`, on 200 MB of", "MB a second")
     for kind, line in LOG_LINES.items():
         log(200, folder / "build.log", line)
-        row(kind, round(200 / measure("trtmend", "explain", folder / "build.log").seconds))
+        row(kind, round(200 / measure("trtmend", "explain", folder / "build.log", patience=5).seconds))
 
     weights(gigabytes, path)
     header(f"{gigabytes} GB of external weights", "")
-    row("`check`", measure("trtmend", *check))
+    row("`check`", measure("trtmend", *check, path))
     row("`cp`", measure("cp", "--reflink=never", folder / "weights", folder / "copy"))
     (folder / "copy").unlink()
-    row("`fix --no-verify`", measure("trtmend", *fix, "--no-verify"))
-    proof = result_of(*fix)["proof"]
+    row("`fix --no-verify`", measure("trtmend", *fix, path, "--no-verify"))
+    proof = result_of(*fix, path)["proof"]
     row("the proof", proof["status"] + ", by region" * proof["by_region"])
 
 
