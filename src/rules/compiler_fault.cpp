@@ -88,9 +88,9 @@ void check_resize(ir::Node& node, const ir::Node& control, Report& report) {
     ++resized_axes;
     is_dynamic |= varies(before, report) != Varies::No || varies(after, report) != Varies::No;
   }
-  // The others have a kernel of their own, and do not go to the graph compiler.
-  const bool is_compiled = input.rank() < 4 || resized_axes >= 3 || node.text("mode", "nearest") == "cubic";
-  if (!is_dynamic || !is_compiled) return;
+  // The others were seen to build.
+  const bool is_affected = input.rank() < 4 || resized_axes >= 3 || node.text("mode", "nearest") == "cubic";
+  if (!is_dynamic || !is_affected) return;
   report_fault(node, target::kResizeAfterControlFlow, "a dynamic `Resize` in or after control flow", report)
       .cause(fmt::format("it resizes {} in or after the {} {}", to_string(input), control.op_type,
                          mention(control)))

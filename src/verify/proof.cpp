@@ -140,7 +140,8 @@ Proof prove_edits(const fs::path& original_file, ir::Model& edited, const fs::pa
     held.holds_draws = true;
     if (held.status == Status::Passed) return held;
   }
-  if (only_values_differ) return prove_despite(whole, *original, facts, edited, written, options);
+  if (only_values_differ && !whole.fails_hard_case)
+    return prove_despite(whole, *original, facts, edited, written, options);
   if (whole.status != Status::Impossible) return whole;
   Proof regions = prove_regions(*original, facts, edited, options,
                                 whole.machine_gave_out ? Obstacle::TooLarge : Obstacle::CannotRun);

@@ -20,6 +20,7 @@ struct Proof {
   std::set<std::string> empty_outputs;  ///< In every run, so that nothing is shown of them.
   std::vector<std::string> hard_cases;  ///< Those that were reached: "none", "one", "all", "ties".
   bool within_noise = false;            ///< The outputs agree only up to kQuantizationNoise.
+  bool fails_hard_case = false;         ///< Regions are not steered, so they cannot excuse it.
   bool machine_gave_out = false;        ///< Of memory or time, or it has no ONNX Runtime.
 };
 

@@ -166,7 +166,8 @@ void try_hard_cases(const Trial& usual, const Options& options, Proof& proof) tr
     proof.empty_outputs = hard.empty_outputs;
   }
   proof.status = hard.status;
-  proof.reason = hard.status == Proof::Status::Failed
+  proof.fails_hard_case = hard.status == Proof::Status::Failed;
+  proof.reason = proof.fails_hard_case
                      ? fmt::format("{}, with the selections steered to \"{}\"", hard.reason, current)
                      : "";
   proof.largest_difference = std::max(proof.largest_difference, hard.largest_difference);
