@@ -33,7 +33,8 @@ def fastest_rewriter(model: Path, output: Path) -> tuple[str, Figure]:
     }
     best = ("none finished", Figure(30, 0, 0))
     for name, command in commands.items():
-        figure = measure("timeout", "--signal=KILL", best[1].seconds, *command)
+        # Some leave files where they run.
+        figure = measure("env", "-C", output.parent, "timeout", "--signal=KILL", best[1].seconds, *command)
         if figure.status == 0 and figure.seconds < best[1].seconds:
             best = (name, figure)
     return best
@@ -51,7 +52,7 @@ def bare_runs(fix: list[object], folder: Path) -> float:
 
 
 def compare(name: str, folder: Path) -> dict[str, float]:
-    model = Path(name) if name.endswith(".onnx") else CorpusModel(name).path
+    model = Path(name).resolve() if name.endswith(".onnx") else CorpusModel(name).path
     name, output = model.stem, folder / "out.onnx"
     target = target_with_work(model, output)
     if not target:

@@ -44,7 +44,7 @@ void pad_every_axis(Builder& b) {
 void state_number_of_pads(Builder& b) {
   only_if(!b.input(1).fact().static_size());
   Vals inputs = b.inputs();
-  inputs[1] = b.reshape(inputs[1], {2 * (b.input(3) ? b.input(3).static_dim(0) : inputs[0].rank())});
+  inputs[1] = b.reshape(inputs[1], {Expr(2) * (b.input(3) ? b.input(3).static_dim(0) : inputs[0].rank())});
   b.replace(b.again(inputs));
 }
 

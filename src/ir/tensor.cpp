@@ -102,9 +102,11 @@ std::string_view Tensor::bytes(std::string& buffer) const {
 }
 
 std::vector<int64_t> Tensor::ints() const {
+  // A type that cannot be read has no bytes to bear out its size, so nothing is set aside before it declines.
+  const std::vector<double> reals = is_whole(type) ? std::vector<double>() : doubles();
   std::vector<int64_t> values(size());
   if (!is_whole(type)) {
-    std::ranges::transform(doubles(), values.begin(), saturate);
+    std::ranges::transform(reals, values.begin(), saturate);
     return values;
   }
   std::string buffer;

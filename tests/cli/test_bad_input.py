@@ -60,6 +60,7 @@ def test_bad_file(tmp_path, command, contents, words):
         "z = com.microsoft.QEmbedLayerNormalization(i, , u, u, , u, u)",
         "z = BitwiseAnd(x, x)",
         "z = GridSample(x, s)",
+        "z = Pad(x, some, s, most)",
         "none = Constant <value = int64[0] {}> () z = Loop(none) <body = b (int64 k, bool go) => (bool on, float[] row) "
         "{ on = Identity(go) one = Constant <value_ints = [1]> () start = Reshape(k, one) end = Add(start, one) "
         "row = Slice(x, start, end, one) }>",
@@ -72,7 +73,8 @@ def test_bad_file(tmp_path, command, contents, words):
 )
 def test_a_node_that_makes_no_sense_gets_an_answer(tmp_path, node):
     """Each was found by the fuzzer."""
-    text = f"g (float[2, 2] x, uint8[2, 2] u, int32[2, 2] i, float s) => (float[] z) {{ {node} }}"
+    inputs = "float[2, 2] x, uint8[2, 2] u, int32[2, 2] i, float s, int64[n] some, int64[9223372036854775807] most"
+    text = f"g ({inputs}) => (float[] z) {{ {node} }}"
     assert trtmend("check", save(tmp_path / "m.onnx", text, 18), "--target", "all").returncode in (0, 1, 2)
 
 

@@ -74,6 +74,13 @@ def test_sizes_do_not_wrap(tmp_path):
     assert "impossible-shape" not in {finding["rule"] for finding in result["findings"]}
 
 
+def test_a_tensor_of_no_type_gets_no_memory_for_the_size_that_it_claims(tmp_path):
+    model = parse("g (float[1, 4, 4] x) => (float[] y) { y = Col2Im(x, sizes, sizes) }", 18)
+    model.graph.initializer.add(name="sizes", dims=[4, 1 << 31])
+    onnx.save(model, tmp_path / "m.onnx")
+    assert "out of memory" not in fix(tmp_path / "m.onnx").stderr
+
+
 def test_a_huge_constant_is_not_folded(tmp_path):
     text = """g (float[1, 1, 8, 8] x) => (float[?, ?, ?, ?] y) <int64[4] size = {60000, 1, 60000, 60000}>
         { flat = ConstantOfShape(size) w = Cos(flat) y = ConvTranspose(x, w) }"""
