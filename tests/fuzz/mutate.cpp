@@ -62,13 +62,13 @@ class Mutator {
   void change(::onnx::TensorProto& tensor) {
     const bool keeps_size = below(3) != 0;
     if (!keeps_size) change(*tensor.mutable_dims());
+    if (tensor.dims_size() > 8) return;
     int64_t size = 1;
     for (const int64_t dim : tensor.dims()) size *= std::clamp<int64_t>(dim, 0, 100);
     const auto refill = [&]<class Number>(google::protobuf::RepeatedField<Number>& numbers) {
       numbers.Resize(static_cast<int>(std::min<int64_t>(size, 1000)), 1);
       if (keeps_size && !numbers.empty()) any(numbers) = number<Number>();
     };
-    if (tensor.dims_size() > 8) return;
     if (tensor.data_type() == ::onnx::TensorProto::FLOAT)
       refill(*tensor.mutable_float_data());
     else if (tensor.data_type() == ::onnx::TensorProto::INT64)
