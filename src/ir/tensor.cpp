@@ -81,6 +81,12 @@ int64_t saturate(double value) {
   return static_cast<int64_t>(std::max(value, -0x1p63));
 }
 
+std::vector<int64_t> saturated(std::span<const double> values) {
+  std::vector<int64_t> whole(values.size());
+  std::ranges::transform(values, whole.begin(), saturate);
+  return whole;
+}
+
 }  // namespace
 
 int64_t Tensor::size() const {
@@ -102,13 +108,9 @@ std::string_view Tensor::bytes(std::string& buffer) const {
 }
 
 std::vector<int64_t> Tensor::ints() const {
-  // A type that cannot be read has no bytes to bear out its size, so nothing is set aside before it declines.
-  const std::vector<double> reals = is_whole(type) ? std::vector<double>() : doubles();
+  // `doubles` declines a type that cannot be read, before any memory is set aside for the size that it claims.
+  if (!is_whole(type)) return saturated(doubles());
   std::vector<int64_t> values(size());
-  if (!is_whole(type)) {
-    std::ranges::transform(reals, values.begin(), saturate);
-    return values;
-  }
   std::string buffer;
   const std::string_view raw = bytes(buffer);
   const int width = bits(type);
@@ -145,11 +147,7 @@ std::string encode(Type type, std::span<const int64_t> values) {
 }
 
 std::string encode(Type type, std::span<const double> values) {
-  if (is_whole(type)) {
-    std::vector<int64_t> whole(values.size());
-    std::ranges::transform(values, whole.begin(), saturate);
-    return encode(type, whole);
-  }
+  if (is_whole(type)) return encode(type, saturated(values));
   if (!is_float(type)) decline("trtmend does not write {} values", name(type));
   const int width = bits(type);
   std::string bytes((values.size() * width + 7) / 8, '\0');
